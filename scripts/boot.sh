@@ -1,0 +1,172 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# usage: boot.sh [OPTION]... KERNEL_DIR ROOT_DIR PROGRAM [ARGUMENT]...
+#
+# Boot a kernel in QEMU with a copy of ROOT_DIR as its root, and run PROGRAM.
+# The output and the exit status are the program's. If the kernel complains or
+# hangs, the status is 125 and the console log is kept and named.
+#
+#   -t SECONDS   time limit (300)
+#   -c CPUS      processors (2)
+#   -m MB        memory (256; for x86_64, 1024)
+#   -l LOG       keep the console log here, whatever happens
+#   -a ARGS      add to the kernel's command line
+#   -q ARG       add one argument to QEMU's
+#   -i           give the program this terminal, with no time limit
+
+set -euo pipefail
+. "$(dirname "$0")/lib.sh"
+
+limit=300 cpus=2 memory='' log='' interactive=''
+kernel_args=(console=ttyS0 panic=1 reboot=t)
+qemu_args=()
+
+parse_options()
+{
+	local option
+
+	while getopts t:c:m:l:a:q:i option; do
+		case $option in
+		t) limit=$OPTARG ;;
+		c) cpus=$OPTARG ;;
+		m) memory=$OPTARG ;;
+		l) log=$OPTARG ;;
+		a) kernel_args+=("$OPTARG") ;;
+		q) qemu_args+=("$OPTARG") ;;
+		i) interactive=yes limit=0 ;;
+		*) usage ;;
+		esac
+	done
+	[[ $limit$cpus$memory =~ ^[0-9]+$ ]] || die "-t, -c and -m take whole numbers"
+}
+
+# Compiled once for each version of its source.
+init_program()
+{
+	local init
+
+	init=$build/guest/init-$(cksum <"$top/guest/init.c" | tr ' ' -)
+	if [ ! -x "$init" ]; then
+		mkdir -p "$build/guest"
+		"$top/scripts/guest-cc.sh" -s -o "$init.$$" "$top/guest/init.c" || exit
+		mv "$init.$$" "$init"
+	fi
+	echo "$init"
+}
+
+# assemble_root ROOT_DIR PROGRAM [ARGUMENT]...
+assemble_root()
+{
+	local init
+
+	init=$(init_program)
+	cp -a "$1/." "$scratch/root"
+	chmod 755 "$scratch/root"
+	install -m 755 "$init" "$scratch/root/init"
+	printf '%s\0' "${@:2}" >"$scratch/root/.command"
+	[ -z "$interactive" ] || touch "$scratch/root/.interactive"
+}
+
+pack_cpio()
+{
+	(cd "$scratch/root" && find . -print0 | sort -z |
+		cpio -0 -o -H newc -R 0:0 --reproducible --quiet) >"$scratch/initrd"
+}
+
+# 2.6.0-test2 takes a RAM disk, and knows none of ext2's later features.
+pack_ext2()
+{
+	local size inodes
+
+	size=$(($(du -sk --apparent-size "$scratch/root" | cut -f 1) * 9 / 8 + 2048))
+	inodes=$(($(find "$scratch/root" | wc -l) + 256))
+	mke2fs -q -t ext2 -O none -b 1024 -I 128 -N "$inodes" -d "$scratch/root" \
+		"$scratch/initrd" "${size}k" >"$scratch/mke2fs.log" 2>&1 ||
+		die "mke2fs: $(cat "$scratch/mke2fs.log")"
+	kernel_args+=(root=/dev/ram0 rw init=/init "ramdisk_size=$size")
+}
+
+copy_image()
+(
+	lock_kernel "$kernel"
+	image=$(image_of "$kernel")
+	cp "$image" "$scratch/bzImage"
+)
+
+# Returns the status of timeout(1).
+run_qemu()
+{
+	local status=0 copier
+	# Without ACPI, the kernels find only one CPU in each socket.
+	local qemu=(timeout --foreground -k 5 "$limit" "qemu-system-$arch"
+		-accel tcg -nodefaults -display none -no-reboot -cpu "$cpu_model"
+		-smp "$cpus,sockets=$cpus" -m "$memory" -kernel "$scratch/bzImage"
+		-initrd "$scratch/initrd" -append "${kernel_args[*]}" -serial "file:$log"
+		-chardev "stdio,id=program,signal=off" -serial chardev:program "${qemu_args[@]}")
+
+	if [ "$interactive" ]; then
+		"${qemu[@]}"
+		return
+	fi
+
+	# In the background, so that a signal to this script stops QEMU at once.
+	exec 3> >(tee "$scratch/output")
+	copier=$!
+	"${qemu[@]}" </dev/null >&3 &
+	qemu_pid=$!
+	exec 3>&-
+	trap 'kill "$qemu_pid" 2>/dev/null; rm -rf "$scratch"' EXIT
+	wait "$qemu_pid" || status=$?
+	trap 'rm -rf "$scratch"' EXIT
+	wait "$copier"
+	return "$status"
+}
+
+give_up()
+{
+	if [ -s "$scratch/output" ]; then
+		printf '\n--- output of the program ---\n' | cat - "$scratch/output" >>"$log"
+	fi
+	say "error: $1; the console log is $log"
+	exit 125
+}
+
+parse_options "$@"
+shift $((OPTIND - 1))
+[ $# -ge 3 ] || usage
+kernel=$1
+baseline=$(baseline_of "$kernel")
+arch=$(arch_of "$kernel")
+[ -d "$2" ] || die "$2: no such folder"
+need guest
+
+make_scratch
+copy_image
+assemble_root "${@:2}"
+case $baseline-$arch in
+2.6.0-test2-*) cpu_model=pentium3 memory=${memory:-256} && pack_ext2 ;;
+*-i386) cpu_model=qemu32 memory=${memory:-256} && pack_cpio ;;
+*) cpu_model=qemu64 memory=${memory:-1024} && pack_cpio ;;
+esac
+
+keep_log=$log
+[ "$log" ] || log=$build/logs/$(basename "$3")-$(date +%Y%m%d-%H%M%S)-$$.log
+mkdir -p "$(dirname "$log")"
+: >"$log"
+
+qemu_status=0
+run_qemu || qemu_status=$?
+
+"$top/scripts/check-console.sh" "$log" >"$scratch/complaints" ||
+	give_up "the kernel said \"$(head -n 1 "$scratch/complaints" | tr -d '\r')\""
+case $qemu_status in
+0) ;;
+124 | 137) give_up "the guest hung: $3 did not end within $limit s" ;;
+*) give_up "QEMU failed with status $qemu_status" ;;
+esac
+status=$(sed -n 's/^init: exit status \([0-9]*\).*/\1/p' "$log")
+[ "$status" ] || give_up "the guest stopped before $3 ended"
+
+[ "$keep_log" ] || rm "$log"
+exit "$status"

@@ -1,0 +1,59 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# usage: deps.sh GROUP...
+#
+# Install the missing packages of the named groups of scripts/packages.
+# Without apt, or with INSTALL_PACKAGES=no, list them and fail instead.
+
+set -euo pipefail
+. "$(dirname "$0")/lib.sh"
+
+[ $# -gt 0 ] || usage
+
+present()
+{
+	case $1 in
+	/*) [ -e "$1" ] ;;
+	git-*) [ -x "$(git --exec-path 2>/dev/null)/$1" ] ;;
+	*) command -v "$1" >/dev/null ;;
+	esac
+}
+
+find_missing()
+{
+	local group package probe
+
+	missing=()
+	while read -r group package probe; do
+		[[ " $* " = *" $group "* && " ${missing[*]} " != *" $package "* ]] || continue
+		present "$probe" || missing+=("$package")
+	done <"$top/scripts/packages"
+}
+
+give_up()
+{
+	[[ " ${missing[*]} " != *" linux-source-6.12 "* ]] ||
+		say "In place of linux-source-6.12, SOURCE= can name a 6.12 tree or tarball."
+	die "$1; install these, or their like (Debian's names): ${missing[*]}"
+}
+
+find_missing "$@"
+[ "${#missing[@]}" -gt 0 ] || exit 0
+
+[ "${INSTALL_PACKAGES:-yes}" != no ] || give_up "packages are missing"
+command -v apt-get >/dev/null || give_up "packages are missing and there is no apt-get"
+
+apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+if [ "$EUID" -ne 0 ]; then
+	command -v sudo >/dev/null || give_up "packages are missing and there is no sudo"
+	apt=(sudo "${apt[@]}")
+fi
+
+say "Installing ${missing[*]}"
+"${apt[@]}" update >&2 || say "apt-get update failed; trying the lists that apt has"
+"${apt[@]}" install -y --no-install-recommends "${missing[@]}" </dev/null >/dev/null ||
+	give_up "apt-get failed"
+
+find_missing "$@"
+[ "${#missing[@]}" -eq 0 ] || give_up "apt-get did not provide everything"

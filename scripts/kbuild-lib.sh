@@ -1,0 +1,71 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Keeping, configuring and building 6.12 trees. Source lib.sh and series-lib.sh first.
+
+# Each tree builds in its own obj/, so compiler command lines hold only
+# relative paths and ccache, if it is installed, shares objects between trees.
+if [ -d /usr/lib/ccache ]; then
+	PATH=/usr/lib/ccache:$PATH
+	export CCACHE_DIR=${CCACHE_DIR:-${build:?}/ccache}
+fi
+
+# link_tree PRISTINE TREE: make TREE from hard links, unless that is done.
+link_tree()
+{
+	[[ ${2// /} = "$2" && $2 != *:* ]] ||
+		die "kbuild cannot work in \"$2\": name a folder without spaces or colons in BUILD="
+	cmp -s "$1.id" "$2/.id" && return
+	rm -rf "$2"
+	cp -al "$1" "$2"
+	cp "$1.id" "$2/.id"
+}
+
+# sync_tree PRISTINE STAGE TREE: make TREE equal to PRISTINE overlaid with STAGE.
+# A file whose content stays the same keeps its time stamp, so is not rebuilt.
+sync_tree()
+{
+	local file from list=$3/.overlaid
+
+	# List a file before changing it: an interrupted call is then made good.
+	find "$2" -type f -printf '%P\n' >>"$list"
+	sort -u -o "$list" "$list"
+	while read -r file; do
+		from=$2/$file
+		[ -f "$from" ] || from=$1/$file
+		if [ ! -f "$from" ]; then
+			rm -f "${3:?}/$file"
+		elif ! cmp -s "$from" "$3/$file"; then
+			mkdir -p "$3/$(dirname "$file")"
+			cp --remove-destination --preserve=mode "$from" "$3/$file"
+			touch "$3/$file"
+		fi
+	done <"$list"
+}
+
+# configure OBJ ARCH FRAGMENT...: allnoconfig plus the fragments, all of which
+# must take effect. OBJ is a folder at the top of its source tree.
+configure()
+{
+	local obj=$1 arch=$2 dropped
+
+	mkdir -p "$obj"
+	cat "${@:3}" >"$obj/wanted.config"
+	make -s -C "$obj/.." O="$obj" ARCH="$arch" \
+		KCONFIG_ALLCONFIG="$obj/wanted.config" allnoconfig >&2
+	dropped=$(grep '^CONFIG_' "$obj/wanted.config" | grep -vxFf "$obj/.config") || return 0
+	die "Kconfig dropped ${dropped//$'\n'/ }: unknown, or a dependency is missing"
+}
+
+# show_progress: turn kbuild's output into a line every ten seconds.
+show_progress()
+{
+	local step file steps=0 start=$SECONDS last=$SECONDS
+
+	while read -r step file _; do
+		[[ $step = CC || $step = LD || $step = AS ]] || continue
+		steps=$((steps + 1))
+		((SECONDS - last >= 10)) || continue
+		last=$SECONDS
+		say "  $((last - start)) s, $steps files, at $file"
+	done
+}

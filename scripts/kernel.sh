@@ -1,0 +1,115 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# usage: kernel.sh [-p PATCH] [debug|bench|kasan][-unpatched]
+#
+# Build or refresh a 6.12 kernel and print its kbuild output folder.
+# The flavours are described in configs/; the default is debug.
+#
+#   -p PATCH   apply PATCH on top of the series, in a tree kept for such trials
+
+set -euo pipefail
+. "$(dirname "$0")/lib.sh"
+. "$top/scripts/series-lib.sh"
+. "$top/scripts/kbuild-lib.sh"
+
+trial=
+while getopts p: option; do
+	case $option in
+	p) trial=$(realpath -e "$OPTARG") ;;
+	*) usage ;;
+	esac
+done
+shift $((OPTIND - 1))
+[ $# -le 1 ] || usage
+name=${1:-debug}
+
+case ${name%-unpatched} in
+debug) arch=i386 fragments=(base checks debug) ;;
+bench) arch=i386 fragments=(base bench) ;;
+kasan) arch=x86_64 fragments=(base checks kasan) ;;
+*) usage ;;
+esac
+
+patch_files=()
+if [[ $name != *-unpatched ]]; then
+	select_series 6.12
+	patch_files=("${patches[@]/#/$patch_dir/}")
+	fragments+=(series)
+fi
+if [ "$trial" ]; then
+	patch_files+=("$trial")
+	name+=-trial
+fi
+fragments=("${fragments[@]/#/$top/configs/}")
+fragments=("${fragments[@]/%/.config}")
+
+tree=$build/6.12/$name
+obj=$tree/obj
+
+fingerprint()
+{
+	gcc --version | cat - "$pristine.id" "${fragments[@]}" "${patch_files[@]}" | sha256sum
+}
+
+is_current()
+{
+	[[ -f $obj/arch/x86/boot/bzImage && $(cat "$obj/.built" 2>/dev/null) = "$(fingerprint)" ]]
+}
+
+stage_patches()
+{
+	local patch
+
+	files_of "${patch_files[@]}" | copy_files "$pristine" "$scratch/stage"
+	for patch in "${patch_files[@]}"; do
+		apply_patch "$scratch/stage" "$patch"
+	done
+}
+
+# make removes a half-written file when it is interrupted, but cannot when it is
+# killed. If the marker outlives us, nothing written since then is trusted.
+begin_build()
+{
+	[ ! -e "$obj/.building" ] ||
+		find "$obj" -type f -newer "$obj/.building" ! -name .lock -delete
+	rm -f "$obj/.built"
+	touch "$obj/.building"
+	trap 'rm -rf "$scratch" "$obj/.building"' EXIT
+}
+
+rebuild()
+{
+	local wanted
+
+	wanted=$(fingerprint)
+	make_scratch
+	stage_patches
+	link_tree "$pristine" "$tree"
+	mkdir -p "$obj"
+	ln -sfn "$tree.lock" "$obj/.lock"
+	begin_build
+	sync_tree "$pristine" "$scratch/stage" "$tree"
+
+	say "Building Linux $(version_of "$tree"), $name ($arch); log: $obj/build.log"
+	configure "$obj" "$arch" "${fragments[@]}"
+	if ! KBUILD_BUILD_USER=builder KBUILD_BUILD_HOST=builder \
+	     make -C "$obj" ARCH="$arch" -j"$(nproc)" bzImage modules 2>&1 |
+	     tee "$obj/build.log" | show_progress; then
+		grep -v '^  [A-Z]* ' "$obj/build.log" | tail -n 40 >&2
+		die "the kernel build failed; see $obj/build.log"
+	fi
+	grep -E '(warning|WARNING):' "$obj/build.log" >&2 || true
+	echo "$wanted" >"$obj/.built"
+}
+
+need kernel
+pristine=$("$top/scripts/source.sh")
+
+# Only a rebuild has to wait for those who are using the kernel.
+if ! is_current; then
+	lock "$tree.lock"
+	is_current || rebuild
+fi
+[ "$name" != debug ] || ln -sfn 6.12/debug/obj "$build/kernel"
+echo "$obj"

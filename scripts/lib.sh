@@ -1,0 +1,127 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Sourced by every host script.
+
+top=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
+build=$(realpath -m "${BUILD:-$top/build}")
+
+# Debian keeps mke2fs out of an ordinary user's path.
+PATH=$PATH:/usr/sbin:/sbin
+
+# A "make" that we start is not part of the "make" that started us.
+unset MAKEFLAGS MAKELEVEL MFLAGS
+
+say()
+{
+	printf '%s\n' "$*" >&2
+}
+
+die()
+{
+	say "error: $*"
+	exit 1
+}
+
+# usage: print the calling script's opening comment and fail.
+usage()
+{
+	sed -n '3,/^[^#]\|^$/s/^# \?//p' "$0" | sed '/./,$!d' >&2
+	exit 2
+}
+
+# make_scratch: set $scratch to a new folder that goes away with the script.
+make_scratch()
+{
+	scratch=$(mktemp -d "${TMPDIR:-/tmp}/profile-events.XXXXXX")
+	trap 'rm -rf "$scratch"' EXIT
+	trap 'exit 129' HUP
+	trap 'exit 130' INT
+	trap 'exit 143' TERM
+}
+
+# lock FILE [-s]: hold FILE, on descriptor 9, until the (sub)shell ends.
+lock()
+{
+	mkdir -p "$(dirname "$1")"
+	exec 9>>"$1"
+	flock -n "${2:--x}" 9 && return
+	say "Waiting for another command that holds $1"
+	flock "${2:--x}" 9
+}
+
+# lock_kernel KERNEL_DIR: keep kernel.sh from rebuilding a kernel in use.
+lock_kernel()
+{
+	[ ! -e "$1/.lock" ] || lock "$1/.lock" -s
+}
+
+# source_of KERNEL_DIR: the source tree of a kbuild output folder.
+source_of()
+{
+	if [ -L "$1/source" ]; then
+		realpath "$1/source"
+	else
+		realpath "$1"
+	fi
+}
+
+# version_of KERNEL_DIR: the version that the top Makefile declares.
+version_of()
+{
+	local makefile
+
+	[ -d "$1" ] || die "$1: no such folder"
+	makefile=$(source_of "$1")/Makefile
+	grep -qs '^PATCHLEVEL *=' "$makefile" ||
+		die "$1 is not a Linux tree: no kernel Makefile in it"
+	awk -F ' *= *' 'NR <= 10 { value[$1] = $2 } END {
+		print value["VERSION"] "." value["PATCHLEVEL"] "." \
+		      value["SUBLEVEL"] value["EXTRAVERSION"]
+	}' "$makefile"
+}
+
+# baseline_of KERNEL_DIR: 2.6.0-test2 or 6.12.
+baseline_of()
+{
+	local version
+
+	version=$(version_of "$1") || exit
+	case $version in
+	2.6.0-test2 | 2.6.0-test2[!0-9]*) echo 2.6.0-test2 ;;
+	6.12.*) echo 6.12 ;;
+	*) die "$1 is Linux $version; the series are for 2.6.0-test2 and 6.12" ;;
+	esac
+}
+
+# has_option KERNEL_DIR NAME: is CONFIG_NAME built in or a module?
+has_option()
+{
+	grep -qs "^CONFIG_$2=[ym]" "$1/.config"
+}
+
+# arch_of KERNEL_DIR: i386 or x86_64.
+arch_of()
+{
+	if has_option "$1" X86_64; then
+		echo x86_64
+	else
+		echo i386
+	fi
+}
+
+# image_of KERNEL_DIR: the boot image.
+image_of()
+{
+	local image
+
+	for image in "$1"/arch/{x86,i386}/boot/bzImage; do
+		[ -f "$image" ] && echo "$image" && return
+	done
+	die "$1 has no x86 bzImage: build that kernel first"
+}
+
+# need GROUP...: install or list the missing packages of scripts/packages.
+need()
+{
+	"$top/scripts/deps.sh" "$@"
+}
