@@ -27,6 +27,7 @@ find_missing()
 	missing=()
 	while read -r group package probe; do
 		[[ " $* " = *" $group "* && " ${missing[*]} " != *" $package "* ]] || continue
+		[[ $group != source || ! (${SOURCE:-} || -e $build/6.12/source) ]] || continue
 		present "$probe" || missing+=("$package")
 	done <"$top/scripts/packages"
 }

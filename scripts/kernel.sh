@@ -103,7 +103,7 @@ rebuild()
 	echo "$wanted" >"$obj/.built"
 }
 
-need kernel
+need source kernel "$arch"
 pristine=$("$top/scripts/source.sh")
 
 # Only a rebuild has to wait for those who are using the kernel.

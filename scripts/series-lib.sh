@@ -86,12 +86,46 @@ apply_series()
 	done
 }
 
-# run_quilt DIR ARG...: quilt on the selected series, whatever ~/.quiltrc says.
-run_quilt()
+# remove_series DIR: undo the mailed patches, or fail if DIR does not hold them.
+remove_series()
 {
-	(
-		cd "$1" || exit
-		unset "${!QUILT_@}"
-		LC_ALL=C QUILT_PATCHES=$patch_dir QUILT_SERIES=$series quilt --quiltrc=- "${@:2}"
-	)
+	local i
+
+	for ((i = ${#mailed[@]} - 1; i >= 0; i--)); do
+		try_patch "$1" "$patch_dir/${mailed[i]}" --reverse >/dev/null || return
+	done
+}
+
+# holds_series TREE: does TREE have the mailed patches, by whatever means?
+holds_series()
+{
+	rm -rf "${scratch:?}/reversed"
+	series_files | copy_files "$1" "$scratch/reversed"
+	remove_series "$scratch/reversed"
+}
+
+# verify_pristine DIR NAME: check the files named on stdin against the recorded
+# checksums. Only 2.6.0-test2 has them: its hunks have too little context to
+# notice an edit, whereas 6.12 has point releases to allow for.
+verify_pristine()
+{
+	local file recorded checksums=$top/patches/2.6.0-test2/checksums
+
+	[ -f "$checksums" ] || die "$checksums is missing"
+	while read -r file; do
+		recorded=$(awk -v file="$file" '$2 == file { print $1 }' "$checksums")
+		if [ -z "$recorded" ]; then
+			[ ! -e "$1/$file" ] || die "$2/$file exists, but the series creates it"
+		elif [ ! -f "$1/$file" ]; then
+			die "$2/$file is missing"
+		elif [ "$(sha256sum <"$1/$file")" != "$recorded  -" ]; then
+			die "$2/$file has been edited: it differs from pristine 2.6.0-test2"
+		fi
+	done
+}
+
+# header_of PATCH: its subject, a blank line and its changelog.
+header_of()
+{
+	sed -e '/^---$/,$d' -e '1s/^Subject: *//' "$1"
 }

@@ -57,7 +57,7 @@ if [ "${SOURCE:-}" ]; then
 elif [ -e "$remembered" ]; then
 	origin=$(readlink "$remembered")
 else
-	[ -f "$debian_tarball" ] || need source
+	need source
 	origin=$debian_tarball
 fi
 

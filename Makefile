@@ -1,0 +1,82 @@
+# SPDX-License-Identifier: GPL-2.0
+# The front door. The work is done in scripts/; see "make help".
+
+# Recipes take these from the environment, so that a path may hold spaces.
+export TREE UNPATCHED MODULE SOURCE BUILD PATCH SIGNOFF REROLL
+
+TESTS = host events recorder profev
+
+# $(call with-kernel,run|test): set $kernel to TREE, checked, or to the default.
+with-kernel = kernel=$$(scripts/kernel-dir.sh $1 "$$TREE") &&
+
+define HELP
+Run it (on Linux 6.12, or with TREE=dir on a 2.6.0-test2 or 6.12 kernel you built)
+  run [MODULE=dir]        boot and show live events; build and load your modules too
+  test [TESTS=names]      boot with two CPUs and run: $(TESTS)
+  shell [MODULE=dir]      a BusyBox prompt in the guest (6.12)
+  kernel                  build 6.12 into build/kernel without booting
+  profev                  build the profev command for this machine
+
+Patch your own tree
+  apply TREE=dir          apply the series for that tree's version, all or nothing
+  unapply TREE=dir        take it out again
+
+Longer checks
+  stress                  a million operations against the oracle
+  attribution             how many samples reach the right image, beside the peer
+  bench                   cost in guest instructions (with TREE=, also UNPATCHED=dir)
+  test-kasan              x86_64 under KASAN, with injected faults and stress-ng
+  mutation                take out each hook and see a test fail
+
+Change and submit
+  edit                    make build/edit, a 6.12 tree with the series applied
+  refresh PATCH=name      fold your edits there, or in TREE, into that patch
+  checksums TREE=dir      record the pristine 2.6.0-test2 files that the series changes
+  lint                    shellcheck, checkpatch, cppcheck and sparse
+  check-patches           build every 6.12 patch four ways; arm64, nommu, W=1, sparse
+  mbox [SIGNOFF=1] [REROLL=n] [TREE=dir]
+                          write the series as mail; send nothing
+  dist                    write build/profile-events.tar.gz
+
+Settings
+  SOURCE=path             a pristine 6.12 tree or tarball, in place of Debian's
+  BUILD=dir               where output goes, in place of build/
+  INSTALL_PACKAGES=no     list missing packages instead of installing them
+endef
+
+.PHONY: help run test shell kernel profev apply unapply stress attribution bench \
+	test-kasan mutation edit refresh checksums lint check-patches mbox dist
+.NOTPARALLEL:
+
+help:
+	@: $(info $(HELP))
+
+run shell:
+	@$(call with-kernel,run) scripts/$@.sh "$$kernel" "$$MODULE"
+
+test:
+	@$(call with-kernel,test) scripts/tap.sh "$$kernel" $(TESTS:%=tests/%)
+
+stress attribution:
+	@$(call with-kernel,test) tests/$@/run.sh "$$kernel"
+
+bench:
+	@bench/run.sh $${TREE:+"$$TREE" "$$UNPATCHED"}
+
+test-kasan:
+	@tests/stress/kasan.sh
+
+mutation:
+	@tests/mutation/run.sh
+
+profev:
+	@$(MAKE) -C tools/profev
+
+apply unapply checksums mbox:
+	@scripts/$@.sh "$$TREE"
+
+refresh:
+	@scripts/refresh.sh "$${TREE:-$${BUILD:-build}/edit}" "$$PATCH"
+
+kernel edit lint check-patches dist:
+	@scripts/$@.sh

@@ -1,0 +1,33 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# usage: apply.sh TREE
+#
+# Apply the series for TREE's kernel version with quilt: all of it, or nothing.
+
+set -euo pipefail
+. "$(dirname "$0")/lib.sh"
+. "$top/scripts/series-lib.sh"
+. "$top/scripts/quilt-lib.sh"
+
+[ $# -eq 1 ] || usage
+open_tree "$1"
+
+applied=$(applied_patches "$tree")
+if [[ -f $tree/$receipt && $applied || ${applied%%$'\n'*} = "${patches[0]}" ]]; then
+	die "the series is already applied to $tree, up to ${applied##*$'\n'}"
+elif [ "$applied" ]; then
+	die "quilt has other patches applied in $tree, up to ${applied##*$'\n'}; pop them first"
+elif holds_series "$tree"; then
+	die "the series is already applied to $tree, though not by quilt"
+fi
+[ "$baseline" != 2.6.0-test2 ] || series_files | verify_pristine "$tree" "$tree"
+
+# A trial without quilt names the hunk that fails, if one does.
+series_files | copy_files "$tree" "$scratch/trial"
+apply_series "$scratch/trial"
+
+series_files | copy_files "$tree" "$scratch/stage"
+push_series "$scratch/stage"
+carry_over "$scratch/stage" < <(series_files)
+say "Applied ${#patches[@]} patches for Linux $baseline to $tree"

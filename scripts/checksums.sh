@@ -1,0 +1,25 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# usage: checksums.sh TREE
+#
+# Rewrite patches/2.6.0-test2/checksums from a pristine 2.6.0-test2 tree.
+
+set -euo pipefail
+. "$(dirname "$0")/lib.sh"
+. "$top/scripts/series-lib.sh"
+
+[ $# -eq 1 ] || usage
+[ "$1" ] || die "name a pristine 2.6.0-test2 tree: TREE=folder"
+version=$(version_of "$1")
+[ "$version" = 2.6.0-test2 ] || die "$1 is Linux $version, not pristine 2.6.0-test2"
+select_series 2.6.0-test2
+make_scratch
+! holds_series "$1" || die "$1 is not pristine: the series is applied to it"
+
+series_files | copy_files "$1" "$scratch/files"
+(cd "$scratch/files" && find . -type f -printf '%P\n' | LC_ALL=C sort | xargs -r sha256sum) \
+	>"$scratch/checksums"
+apply_series "$scratch/files"
+cp "$scratch/checksums" "$top/patches/2.6.0-test2/checksums"
+say "Recorded $(wc -l <"$scratch/checksums") files in patches/2.6.0-test2/checksums"

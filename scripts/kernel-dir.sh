@@ -1,0 +1,72 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# usage: kernel-dir.sh run|test [TREE]
+#
+# Print the kernel to boot: TREE, if its image is fit for the purpose, or without
+# TREE the default 6.12 kernel, built first if need be.
+
+set -euo pipefail
+. "$(dirname "$0")/lib.sh"
+. "$top/scripts/series-lib.sh"
+
+# missing_options LEVEL
+missing_options()
+{
+	local version level options option
+
+	while read -r version level options; do
+		[[ ($version = any || $version = "$baseline") && $level = "$1" ]] || continue
+		for option in $options; do
+			grep -qx "CONFIG_$option=y" "$kernel/.config" || printf ' CONFIG_%s' "$option"
+		done
+	done <"$top/configs/required"
+}
+
+check_options()
+{
+	local missing
+
+	missing=$(missing_options run)
+	[ "$purpose" != test ] || missing+=$(missing_options test)
+	[ -z "$missing" ] || die "$kernel needs these options built in:$missing"
+
+	missing=$(missing_options advised)
+	[[ $purpose != test || ! $missing ]] || say "note: the tests catch more with$missing"
+}
+
+# The age of the patch files says nothing: a fresh clone is newer than any image.
+# So the tree must hold today's patches, and the image be newer than the tree.
+check_age()
+{
+	local file
+
+	[ ! "$kernel/.config" -nt "$image" ] || die "$image is older than .config; rebuild it"
+	while read -r file; do
+		[ ! "$source/$file" -nt "$image" ] ||
+			die "$image is older than the series ($file is newer); rebuild it"
+	done < <(series_files | grep '\.[chS]$' | grep -vE '^(Documentation|samples|tools)/')
+}
+
+[[ $# -le 2 && ${1:-} =~ ^(run|test)$ ]] || usage
+purpose=$1
+
+if [ -z "${2:-}" ]; then
+	need source kernel guest
+	exec "$top/scripts/kernel.sh"
+fi
+
+baseline=$(baseline_of "$2")
+kernel=$(realpath "$2")
+source=$(source_of "$kernel")
+select_series "$baseline"
+need guest
+make_scratch
+
+holds_series "$source" ||
+	die "$source lacks the series, or has another version of it; apply it and rebuild"
+[ -f "$kernel/.config" ] || die "$kernel has no .config: configure and build that kernel first"
+image=$(image_of "$kernel")
+check_options
+check_age
+echo "$kernel"
