@@ -1,0 +1,32 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# usage: run.sh KERNEL_DIR [MODULE.ko]...
+#
+# Boot a kernel and show profev's trace, stat and report of a short workload.
+# Each MODULE is loaded while it is traced, and its kernel messages are shown.
+
+set -euo pipefail
+. "$(dirname "$0")/lib.sh"
+
+[ $# -ge 1 ] || usage
+kernel=$1
+shift
+for module; do
+	[ -f "$module" ] || die "$module: no such module file"
+done
+
+make_root "$kernel"
+add_program tour "$top/demo/tour.c"
+add_program workload "$top/demo/workload.c"
+cp "$root/bin/workload" "$root/bin/helper"
+
+mkdir "$root/modules"
+modules=()
+for module; do
+	cp "$module" "$root/modules/"
+	modules+=("/modules/$(basename "$module")")
+done
+
+say "Booting Linux $(version_of "$kernel")"
+"$top/scripts/boot.sh" -t 120 "$kernel" "$root" tour "${modules[@]}"

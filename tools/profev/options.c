@@ -1,0 +1,64 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the commands' argument parsing has in common. */
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "event.h"
+#include "options.h"
+#include "util.h"
+
+int next_option(int argc, char **argv, const struct option *options, const char *help)
+{
+	const char *argument = argv[optind ? optind : 1];
+	char letters[32] = "+:";
+	char *next = letters + strlen(letters);
+	int letter;
+
+	for (const struct option *option = options; option->name; option++) {
+		*next++ = option->val;
+		if (option->has_arg)
+			*next++ = ':';
+	}
+
+	letter = getopt_long(argc, argv, letters, options, NULL);
+	if (letter == ':')
+		die_usage("%s: %s needs a value", argv[0], argument);
+	if (letter == '?')
+		die_usage("%s: unknown option %s", argv[0], argument);
+	if (letter == 'h') {
+		fputs(help, stdout);
+		exit(EXIT_SUCCESS);
+	}
+	return letter;
+}
+
+unsigned long parse_number(const char *what, const char *text, unsigned long min,
+			   unsigned long max)
+{
+	unsigned long value;
+	char *end;
+
+	errno = 0;
+	value = strtoul(text, &end, 10);
+	if (!isdigit((unsigned char)*text) || *end || errno || value < min || value > max)
+		die_usage("%s must be a whole number from %lu to %lu, not '%s'",
+			  what, min, max, text);
+	return value;
+}
+
+unsigned int parse_buffer_size(const char *text)
+{
+	char *unit;
+	unsigned long number = strtoul(text, &unit, 10);
+	int shift = !strcasecmp(unit, "K") ? 10 : !strcasecmp(unit, "M") ? 20 : 0;
+
+	if ((*unit && !shift) || number > PROFEV_BUFFER_MAX >> shift ||
+	    number << shift < PROFEV_BUFFER_MIN || number & (number - 1))
+		die_usage("the buffer size must be a power of two from %uK to %uM, not '%s'",
+			  PROFEV_BUFFER_MIN >> 10, PROFEV_BUFFER_MAX >> 20, text);
+	return number << shift;
+}

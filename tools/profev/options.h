@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PROFEV_OPTIONS_H
+#define PROFEV_OPTIONS_H
+
+#include <getopt.h>
+
+/*
+ * As getopt_long(), with the short options taken from @options. It deals with
+ * --help and with mistakes itself, and stops at the first operand.
+ */
+int next_option(int argc, char **argv, const struct option *options, const char *help);
+
+/* These die on bad input, naming @what. */
+unsigned long parse_number(const char *what, const char *text, unsigned long min,
+			   unsigned long max);
+unsigned int parse_buffer_size(const char *text);
+
+#define BUFFER_HELP \
+	"  -b, --buffer SIZE   the kernel's buffer, a power of two from 16K to 32M\n" \
+	"                      (default 1M); it grows after a loss\n"
+
+#endif

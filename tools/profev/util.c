@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Messages and allocation. */
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "escape.h"
+#include "util.h"
+
+static __printf(1, 0) void vcomplain(const char *format, va_list args)
+{
+	/* Not allocated, as the complaint may be that memory has run out. */
+	static char message[8192];
+
+	vsnprintf(message, sizeof(message), format, args);
+	fflush(stdout);
+	fputs("profev: ", stderr);
+	escape_text(stderr, message);
+	fputc('\n', stderr);
+}
+
+void complain(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vcomplain(format, args);
+	va_end(args);
+}
+
+void die(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vcomplain(format, args);
+	va_end(args);
+	exit(EXIT_FAILURE);
+}
+
+void die_usage(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vcomplain(format, args);
+	va_end(args);
+	fputs("Try 'profev --help'.\n", stderr);
+	exit(EXIT_USAGE);
+}
+
+void *must_have(void *allocation)
+{
+	if (!allocation)
+		die("out of memory");
+	return allocation;
+}
+
+void *zalloc(size_t size)
+{
+	return must_have(calloc(1, size));
+}
+
+char *format_string(const char *format, ...)
+{
+	va_list args;
+	char *string;
+
+	va_start(args, format);
+	if (vasprintf(&string, format, args) < 0)
+		string = NULL;
+	va_end(args);
+	return must_have(string);
+}
