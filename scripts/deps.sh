@@ -15,6 +15,7 @@ present()
 {
 	case $1 in
 	/*) [ -e "$1" ] ;;
+	*::*) perl -M"$1" -e 1 2>/dev/null ;;
 	git-*) [ -x "$(git --exec-path 2>/dev/null)/$1" ] ;;
 	*) command -v "$1" >/dev/null ;;
 	esac

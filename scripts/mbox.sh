@@ -89,6 +89,7 @@ print_command()
 [ $# -le 1 ] || usage
 need mail
 read_settings
+need send-email || say "The mail can be written without those, but not sent."
 tree=${1:-$("$top/scripts/source.sh")}
 baseline=$(baseline_of "$tree")
 tree=$(source_of "$tree")

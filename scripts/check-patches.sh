@@ -1,0 +1,175 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# usage: check-patches.sh
+#
+# Check the 6.12 series as a maintainer's robot would. Every patch must link a
+# kernel with PROFILING and MODULES each on and off. The files that the series
+# touches must compile for arm64 and nommu arm, and the lines that it adds must
+# draw no warning from W=1, sparse or kernel-doc. checkpatch must be silent.
+
+set -euo pipefail
+. "$(dirname "$0")/lib.sh"
+. "$top/scripts/series-lib.sh"
+. "$top/scripts/kbuild-lib.sh"
+
+tree=$build/6.12/check
+failures=0
+
+# verdict NAME COMMAND...: run a check, and show its output if it fails.
+verdict()
+{
+	if ("${@:2}") >"$scratch/output" 2>&1; then
+		echo "ok      $1"
+	else
+		echo "FAILED  $1"
+		tail -n 30 "$scratch/output" | sed 's/^/        /'
+		failures=$((failures + 1))
+	fi
+}
+
+# set_up OBJ ARCH OPTION...: the recorder comes with PROFILING, once it exists.
+set_up()
+{
+	local fragments=("$top/configs/minimal.config" "$scratch/options")
+
+	printf 'CONFIG_%s=y\n' "${@:3}" >"$scratch/options"
+	if [[ " $* " = *" PROFILING "* ]] && grep -rqw 'config PROFILE_RECORDER' "$stage"; then
+		fragments+=("$top/configs/series.config")
+	fi
+	configure "$tree/$1" "$2" "${fragments[@]}"
+}
+
+# kbuild OBJ ARCH ARGUMENT...
+kbuild()
+{
+	make -s -C "$tree/$1" ARCH="$2" -j"$(nproc)" "${@:3}"
+}
+
+# link_kernel PROFILING MODULES: each y or n.
+link_kernel()
+{
+	local obj=obj-$1$2 options=(BINFMT_ELF WERROR)
+
+	[ "$1" = n ] || options+=(PROFILING)
+	[ "$2" = n ] || options+=(MODULES MODULE_UNLOAD)
+	set_up "$obj" i386 "${options[@]}" && kbuild "$obj" i386 vmlinux
+}
+
+kernel_files()
+{
+	grep -vE '^(Documentation/|tools/|MAINTAINERS$)'
+}
+
+build_each_patch()
+{
+	local name profiling modules
+
+	for name in "${patches[@]}"; do
+		apply_patch "$stage" "$patch_dir/$name"
+		if ! files_of "$patch_dir/$name" | kernel_files >/dev/null; then
+			echo "skipped $name: nothing in it goes into a kernel"
+			continue
+		fi
+		sync_tree "$pristine" "$stage" "$tree"
+		for profiling in y n; do
+			for modules in y n; do
+				verdict "$name: PROFILING=$profiling MODULES=$modules" \
+					link_kernel "$profiling" "$modules"
+			done
+		done
+	done
+	sync_tree "$pristine" "$stage" "$tree"
+}
+
+# touched_objects OBJ: those of our C files that their folder's Makefile wants
+# in this configuration. kbuild would try any object that it is asked for.
+touched_objects()
+{
+	local file rule="wanted: ; @echo \$(foreach o,\$(obj-y),\$o \$(\$(o:.o=-y)))"
+
+	series_files | kernel_files | grep '\.c$' | grep -v '^arch/' | while read -r file; do
+		make -srR -C "$tree" -f "$1/.config" -f "${file%/*}/Makefile" srctree=. \
+			--eval "$rule" wanted |
+			grep -qwF "$(basename "$file" .c).o" && echo "${file%.c}.o"
+	done
+}
+
+# compile_touched OBJ ARCH ARGUMENT...
+compile_touched()
+{
+	local objects
+
+	mapfile -t objects < <(touched_objects "$1")
+	[ "${#objects[@]}" -gt 0 ] || die "no object to compile"
+	(cd "$tree/$1" && rm -f "${objects[@]}")
+	kbuild "$@" "${objects[@]}"
+}
+
+# cross_compile ARCH PREFIX OPTION...
+cross_compile()
+{
+	export CROSS_COMPILE=$2
+	set_up "obj-$1" "$1" PROFILING MODULES MODULE_UNLOAD WERROR "${@:3}" &&
+		compile_touched "obj-$1" "$1"
+}
+
+# Prints "file:line:" for each line that the series adds.
+our_lines()
+{
+	local file
+
+	series_files | kernel_files | while read -r file; do
+		diff -N --unchanged-line-format= --old-line-format= \
+			--new-line-format="$file:%dn:"$'\n' "$pristine/$file" "$tree/$file"
+	done
+}
+
+# no_warning_in_our_lines COMMAND...
+no_warning_in_our_lines()
+{
+	"$@" >"$scratch/warnings" 2>&1 || { cat "$scratch/warnings" && return 1; }
+	our_lines >"$scratch/our-lines"
+	! grep -E '(warning|error):' "$scratch/warnings" | grep -Ff "$scratch/our-lines"
+}
+
+# The widest configuration, so that sparse sees the lock and RCU annotations.
+analyse()
+{
+	set_up obj-analysis x86_64 64BIT IA32_EMULATION SMP PREEMPT JUMP_LABEL BINFMT_ELF \
+		PROFILING MODULES MODULE_UNLOAD PROC_FS &&
+		compile_touched obj-analysis x86_64 "$@"
+}
+
+kernel_doc()
+{
+	cd "$tree" && series_files | kernel_files | grep '\.[ch]$' |
+		xargs perl scripts/kernel-doc -none -Wall
+}
+
+[ $# -eq 0 ] || usage
+need source kernel x86_64 lint cross
+pristine=$("$top/scripts/source.sh")
+lock "$tree.lock"
+make_scratch
+
+# A run is long: work on a copy, so that the patches can be edited meanwhile.
+select_series 6.12
+cp -r "$patch_dir" "$scratch/patches"
+patch_dir=$scratch/patches
+
+stage=$scratch/stage
+link_tree "$pristine" "$tree"
+series_files | copy_files "$pristine" "$stage"
+
+say "The first run builds four small kernels from scratch."
+build_each_patch
+verdict arm64 cross_compile arm64 aarch64-linux-gnu- BINFMT_ELF JUMP_LABEL
+verdict "arm without an MMU" cross_compile arm arm-linux-gnueabi- ARM_SINGLE_ARMV7M
+verdict "W=1" no_warning_in_our_lines analyse W=1
+verdict sparse no_warning_in_our_lines analyse C=1
+verdict kernel-doc no_warning_in_our_lines kernel_doc
+verdict "checkpatch --strict" "$top/scripts/checkpatch.sh" 6.12 "${patches[@]/#/$patch_dir/}"
+
+[ "$failures" -eq 0 ] || die "$failures checks failed"
+say "All checks passed"

@@ -1,0 +1,88 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# usage: lint.sh
+#
+# Run every linter over the project's files and both series. A linter that
+# fails does not keep the others from running.
+
+set -euo pipefail
+. "$(dirname "$0")/lib.sh"
+. "$top/scripts/series-lib.sh"
+
+# Sets $shell_scripts, $module_dirs, and the C files in $module_c and $program_c.
+sort_files()
+{
+	local file
+
+	shell_scripts=() module_dirs=() module_c=() program_c=()
+	while read -r file; do
+		case $file in
+		*.sh | .ci/run) shell_scripts+=("$file") ;;
+		*/Kbuild) module_dirs+=("${file%/*}") ;;
+		*.[ch])
+			if [ -f "${file%/*}/Kbuild" ]; then
+				module_c+=("$file")
+			else
+				program_c+=("$file")
+			fi
+			;;
+		esac
+	done < <(project_files)
+}
+
+lint_shell()
+{
+	printf '%s\0' "${shell_scripts[@]}" | xargs -0 -n 8 -P "$(nproc)" \
+		shellcheck --external-sources --source-path=SCRIPTDIR:. --format=gcc
+}
+
+lint_series()
+{
+	scripts/check-series.sh "$1" || return
+	select_series "$1"
+	scripts/checkpatch.sh "$1" "${patches[@]/#/${patch_dir#"$top"/}/}"
+}
+
+lint_cppcheck()
+{
+	printf '%s\n' "${program_c[@]}" "${module_c[@]}" | grep '\.c$' |
+		cppcheck --quiet --error-exitcode=1 --enable=warning,performance,portability \
+			--inline-suppr --template=gcc -j "$(nproc)" -D_GNU_SOURCE --file-list=-
+}
+
+sparse_modules()
+{
+	local kernel folder
+
+	kernel=$(scripts/kernel.sh) || return
+	for folder in "${module_dirs[@]}"; do
+		scripts/build-modules.sh "$kernel" "$folder" "$scratch" C=2 CF=-Wsparse-error ||
+			return
+	done
+}
+
+# run NAME COMMAND...
+run()
+{
+	say "lint: $1"
+	"${@:2}" || failed+=("$1")
+}
+
+[ $# -eq 0 ] || usage
+cd "$top"
+need source kernel mail lint
+make_scratch
+sort_files
+
+failed=()
+run shellcheck lint_shell
+run "2.6.0-test2 series" lint_series 2.6.0-test2
+run "6.12 series" lint_series 6.12
+run "checkpatch on modules" scripts/checkpatch.sh module "${module_c[@]}"
+run "checkpatch on programs" scripts/checkpatch.sh program "${program_c[@]}"
+run cppcheck lint_cppcheck
+run "sparse on modules" sparse_modules
+
+[ "${#failed[@]}" -eq 0 ] || die "lint failed:$(printf ' [%s]' "${failed[@]}")"
+say "lint: clean"

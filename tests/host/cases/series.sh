@@ -1,0 +1,65 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# make refresh, and the checks on a series' form
+
+test_refresh_folds_an_edit_in_and_moves_later_hunks()
+{
+	applied old
+	sed -i '/^first hook$/a more' tree/kernel/one.c
+	cp -r tree edited
+	succeeds project refresh TREE="$PWD/tree" PATCH=first
+	grep -qx '+more' project/patches/2.6.0-test2/first.patch
+	grep -qx 'Why we add the first hook.' project/patches/2.6.0-test2/first.patch
+	lacks 'line [0-9]' project/patches/2.6.0-test2/*.patch
+
+	succeeds project unapply TREE="$PWD/tree"
+	diff -r tree "${scratch:?}/fixture/tree"
+	succeeds project apply TREE="$PWD/tree"
+	diff -r -x .pc tree edited
+}
+
+test_refresh_takes_a_file_added_with_quilt()
+{
+	applied new
+	(cd tree && quilt --quiltrc=- add mm/other.c)
+	echo added >>tree/mm/other.c
+	echo mine >>tree/mm/two.c
+	succeeds project refresh TREE="$PWD/tree" PATCH=first.patch
+	says 'Leaving out the edit to mm/two.c'
+	grep -qx '+added' project/patches/6.12/first.patch
+	lacks mine project/patches/6.12/*.patch
+	refuses 'two.c has been edited' unapply
+}
+
+test_refresh_changes_nothing_on_a_conflict()
+{
+	applied new
+	sed -i 's/^second hook$/other hook/' tree/kernel/one.c
+	refuses 'overlaps' refresh PATCH=first
+	refuses 'must name one of: first.patch second.patch' refresh PATCH=third
+	diff -r project/patches "$scratch/fixture/project/patches"
+}
+
+test_refresh_does_not_undo_a_newer_series()
+{
+	applied new
+	sed -i 's/^+first hook/+better hook/' project/patches/6.12/first.patch
+	refuses 'series has changed' refresh PATCH=first
+}
+
+test_series_check_finds_faults_of_form()
+{
+	old_fixture
+	succeeds project/scripts/check-series.sh 2.6.0-test2
+	folder=project/patches/2.6.0-test2
+	sed -i '/^Why/d' "$folder/first.patch"
+	sed -i '/^Why/a Signed-off-by: Test <test@example.invalid>' "$folder/second.patch"
+	sed -i '$d' "$folder/tag.patch"
+	sed -i '/two.c/d' "$folder/checksums"
+	touch "$folder/stray.patch"
+	fails 'first.patch: no changelog' project/scripts/check-series.sh 2.6.0-test2
+	says 'second.patch: names an author or a sign-off'
+	says 'tag.patch: not a well-formed diff'
+	says 'mm/two.c: the series and its checksums disagree'
+	says 'stray.patch is not in the series'
+}

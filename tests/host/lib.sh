@@ -1,0 +1,174 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Assertions and fixtures. The fixture is a project with our Makefile and scripts
+# but a made-up series, and a made-up tree of a few lines for that series.
+
+skip_status=77
+
+skip()
+{
+	echo "$*"
+	exit "$skip_status"
+}
+
+# succeeds COMMAND...: leaves the output in ./out.
+succeeds()
+{
+	"$@" >out 2>&1 && return
+	cat out
+	echo "should have succeeded: $*"
+	return 1
+}
+
+# says PATTERN: ./out has a line that matches.
+says()
+{
+	grep -qE -- "$1" out && return
+	cat out
+	echo "should have said: $1"
+	return 1
+}
+
+# fails PATTERN COMMAND...
+fails()
+{
+	if "${@:2}" >out 2>&1; then
+		cat out
+		echo "should have failed: ${*:2}"
+		return 1
+	fi
+	says "$1"
+}
+
+# lacks PATTERN FILE...
+lacks()
+{
+	local status=0
+
+	grep -E -- "$@" || status=$?
+	[ "$status" -eq 1 ]
+}
+
+# contents_of DIR: every name, mode and content.
+contents_of()
+{
+	(cd "$1" && find . -printf '%p %M\n' | sort && find . -type f -exec cksum {} + | sort)
+}
+
+# state_of DIR: the same, and the files' times.
+state_of()
+{
+	contents_of "$1"
+	find "$1" -type f -printf '%P %T@\n' | sort
+}
+
+# refuses PATTERN TARGET [VARIABLE]...: fails on ./tree, and leaves it untouched.
+refuses()
+{
+	state_of tree >state
+	fails "$1" project "${@:2}" TREE="$PWD/tree"
+	state_of tree | diff state -
+}
+
+# project TARGET [VARIABLE]...: make, in ./project.
+project()
+{
+	make -s -C project "$@"
+}
+
+# fake COMMAND: put the script on stdin in front of COMMAND in the path.
+fake()
+{
+	mkdir -p fakes
+	{ echo '#!/bin/bash' && cat; } >"fakes/$1"
+	chmod +x "fakes/$1"
+	PATH=$PWD/fakes:$PATH
+}
+
+# path_without COMMAND...: a folder with every other command of the system's.
+path_without()
+{
+	mkdir bare
+	ln -s /usr/bin/* bare/
+	(cd bare && rm -f "$@")
+	echo "$PWD/bare"
+}
+
+# Keep the caller's make variables, git settings and identity from the cases.
+isolate()
+{
+	unset TREE MODULE BUILD SOURCE PATCH SIGNOFF REROLL INSTALL_PACKAGES EMAIL "${!GIT_@}"
+	export GIT_CONFIG_NOSYSTEM=1 GIT_CONFIG_GLOBAL=${scratch:?}/gitconfig
+	git config --global user.name 'Test Submitter'
+	git config --global user.email submitter@example.invalid
+}
+
+# set_version DIR VERSION PATCHLEVEL SUBLEVEL EXTRAVERSION
+set_version()
+{
+	printf 'VERSION = %s\nPATCHLEVEL = %s\nSUBLEVEL = %s\nEXTRAVERSION = %s\n' "${@:2}" \
+		>"$1/Makefile"
+}
+
+# write_patch FILE SUBJECT CONTEXT COMMAND: the patch that COMMAND makes to ./b.
+write_patch()
+{
+	rm -rf a
+	cp -r b a
+	(cd b && eval "$4")
+	{
+		printf 'Subject: %s\n\nWhy we %s.\n---\n' "$2" "$2"
+		git diff --no-index --no-prefix -U"$3" a b | sed '/^diff \|^index \|^new file/d' || true
+	} >"$1"
+}
+
+# write_series FOLDER CONTEXT
+write_series()
+{
+	mkdir -p "$1"
+	rm -rf b
+	cp -r tree b
+	write_patch "$1/first.patch" 'add the first hook' "$2" \
+		'sed -i "/^line 5$/a first hook" kernel/one.c'
+	write_patch "$1/second.patch" 'add the second hook' "$2" \
+		'sed -i "/^line 20$/a second hook" kernel/one.c mm/two.c
+		 mkdir -p drivers/new && echo driver >drivers/new/three.c'
+	write_patch "$1/tag.patch" 'tag the version' 0 'echo "TAG = local" >>Makefile'
+	printf 'Subject: hooks for a test\n\nThe cover text.\n' >"$1/cover-letter.txt"
+}
+
+make_fixtures()
+(
+	mkdir -p "$scratch"/fixture/{project,tree/kernel,tree/mm}
+	cd "$scratch/fixture" || exit
+	cp -r "${top:?}"/{Makefile,scripts,configs,.gitignore} project/
+	set_version tree 2 6 0 -test2
+	seq -f 'line %g' 30 | tee tree/kernel/one.c tree/mm/two.c >tree/mm/other.c
+
+	write_series project/patches/2.6.0-test2 0
+	printf '2.6.0-test2/%s\n' first.patch second.patch 'tag.patch # local-only' >project/series
+	write_series project/patches/6.12 3
+	rm project/patches/6.12/tag.patch
+	printf '%s\n' first.patch second.patch >project/patches/6.12/series
+	project checksums TREE="$PWD/tree" 2>/dev/null
+	mv b patched
+)
+
+# Each gives the case its own ./project and ./tree.
+old_fixture()
+{
+	cp -r "$scratch"/fixture/{project,tree} .
+}
+
+new_fixture()
+{
+	old_fixture
+	set_version tree 6 12 7 ''
+}
+
+# applied old|new: that fixture, with the series applied.
+applied()
+{
+	"$1_fixture"
+	succeeds project apply TREE="$PWD/tree"
+}
