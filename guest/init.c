@@ -101,8 +101,8 @@ static void set_up_files(void)
 	umask(022);
 }
 
-/* Ends a run at its first oops, which would otherwise last until the timeout. */
-static void panic_on_oops(void)
+/* The run might otherwise go on until the time limit. */
+static void stop_at_first_oops(void)
 {
 	int fd = open("/proc/sys/kernel/panic_on_oops", O_WRONLY);
 
@@ -189,7 +189,7 @@ int main(void)
 	char **argv;
 
 	set_up_files();
-	panic_on_oops();
+	stop_at_first_oops();
 	argv = read_command();
 	tty = open_program_tty(interactive);
 

@@ -18,5 +18,14 @@ options=(--root="$pristine" --strict --quiet --terse --no-summary --show-types -
 	 --ignore="${ignored%,}")
 [[ $2 = *.patch ]] || options+=(--file)
 
-printf '%s\0' "${@:2}" | xargs -0 -n 4 -P "$(nproc)" \
-	perl "$pristine/scripts/checkpatch.pl" "${options[@]}"
+mapfile -d '' files < <(realpath -z "${@:2}")
+
+# checkpatch takes a repository in the current folder for the kernel's, and
+# leaves a cache there.
+mkdir -p "$build/checkpatch"
+cd "$build/checkpatch"
+printf '%s\0' "${files[@]}" | xargs -0 -n 6 -P "$(nproc)" \
+	perl "$pristine/scripts/checkpatch.pl" "${options[@]}" |
+	while IFS= read -r line; do
+		printf '%s\n' "${line#"$top"/}"
+	done

@@ -10,6 +10,11 @@ set -euo pipefail
 . "$(dirname "$0")/lib.sh"
 . "$top/scripts/series-lib.sh"
 
+belongs_to_module()
+{
+	[[ $1 = */* ]] && { [ -f "${1%/*}/Kbuild" ] || belongs_to_module "${1%/*}"; }
+}
+
 # Sets $shell_scripts, $module_dirs, and the C files in $module_c and $program_c.
 sort_files()
 {
@@ -21,7 +26,7 @@ sort_files()
 		*.sh | .ci/run) shell_scripts+=("$file") ;;
 		*/Kbuild) module_dirs+=("${file%/*}") ;;
 		*.[ch])
-			if [ -f "${file%/*}/Kbuild" ]; then
+			if belongs_to_module "$file"; then
 				module_c+=("$file")
 			else
 				program_c+=("$file")
@@ -41,7 +46,7 @@ lint_series()
 {
 	scripts/check-series.sh "$1" || return
 	select_series "$1"
-	scripts/checkpatch.sh "$1" "${patches[@]/#/${patch_dir#"$top"/}/}"
+	scripts/checkpatch.sh "$1" "${patches[@]/#/$patch_dir/}"
 }
 
 lint_cppcheck()

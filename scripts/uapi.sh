@@ -23,7 +23,6 @@ diff_of_header()
 		wanted' "$1"
 }
 
-if [ ! -f "$top/patches/6.12/series" ]; then mkdir -p "$build/uapi"; echo "$build/uapi"; exit; fi # TEMPORARY
 select_series 6.12
 make_scratch
 while read -r patch; do
