@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Cases that only one of the two kernels can have. The kselftest leaves them out. */
+#include <sys/utsname.h>
+#include <sys/wait.h>
+
+#include "../suite.h"
+#include "oprofile.h"
+
+TEST(oprofile_loads_starts_samples_and_stops)
+{
+	if (!oprofile_start())
+		skip("no oprofile.ko");
+	watch(0);
+	/* Exits make it collect its samples, by way of the old events. */
+	for (int i = 0; i < 4; i++)
+		raise_every_event();
+	oprofile_stop();
+	check(oprofile_read());
+	oprofile_unload();
+	check(count_events(EXEC_UNMAP, EXEC_UNMAP, 0) >= 4);
+}
+
+static void park_and_replay(void)
+{
+	park();
+	probe_call(PROBE_REPLAY, SPARE_SLOT, LOAD_USER_IMAGE);
+}
+
+TEST(error_when_a_replay_is_killed)
+{
+	struct utsname kernel;
+	pid_t child;
+
+	must(uname(&kernel));
+	if (!strncmp(kernel.release, "2.6.", strlen("2.6.")))
+		skip("no killable waits");
+	child = hold_callback(LOAD_USER_IMAGE, park_and_replay);
+	must(kill(child, SIGKILL));
+	open_gate();
+	must(waitpid(child, NULL, 0));
+	check_eq(wait_for_note("replayed")->val, -EINTR);
+}

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Executable memory that comes from System V segments, brk() and the kernel. */
+#include <limits.h>
+#include <sys/personality.h>
+#include <sys/shm.h>
+
+#include "../suite.h"
+
+#define TRACEFS "/sys/kernel/tracing/"
+
+TEST(shmat_with_execute_permission)
+{
+	int segment = make_segment(3);
+
+	watch(USER_IMAGES);
+	must(shmat(segment, (void *)arena(8), 0));
+	must(shmat(segment, (void *)arena(0), SHM_EXEC));
+	if (!is_executable(arena(0)))
+		skip("no SHM_EXEC");
+	check(expect_load(CAUSE_MMAP, 0, 3)->flags & EVENT_FILE);
+	expect_end();
+}
+
+TEST(shmdt_retires_the_segment)
+{
+	must(shmat(make_segment(3), (void *)arena(0), 0));
+	watch(USER_IMAGES);
+	must(protect(0, 3, PROT_RWX));
+	must(shmdt((void *)arena(0)));
+	expect_load(CAUSE_MPROTECT, 0, 3);
+	expect_unload(CAUSE_UNMAP, 0, 3);
+	expect_end();
+}
+
+static unsigned long align_break(void)
+{
+	unsigned long start = (set_break(0) + pages(1) - 1) & -pages(1);
+
+	check_eq(set_break(start), start);
+	return start;
+}
+
+TEST(brk_of_an_executable_heap_grows_and_shrinks)
+{
+	unsigned long start = align_break();
+
+	must(personality(READ_IMPLIES_EXEC));
+	watch(USER_IMAGES);
+	set_break(start + pages(2));
+	if (!is_executable(start))
+		skip("the heap cannot be made executable");
+	set_break(start + pages(2) + 1);
+	set_break(start + pages(3));
+	set_break(start + pages(1));
+	check_anonymous(expect_range(LOAD_USER_IMAGE, CAUSE_BRK, start, start + pages(2)));
+	expect_range(LOAD_USER_IMAGE, CAUSE_BRK, start + pages(2), start + pages(3));
+	expect_range(UNLOAD_USER_IMAGE, CAUSE_UNMAP, start + pages(1), start + pages(3));
+	expect_end();
+}
+
+TEST(brk_of_a_plain_heap_is_silent)
+{
+	unsigned long start = align_break();
+
+	watch(ALL_EVENTS);
+	check_eq(set_break(start + pages(2)), start + pages(2));
+	if (is_executable(start))
+		skip("the heap is always executable");
+	check_eq(set_break(start), start);
+	expect_end();
+}
+
+/* Returning from a probed function goes through a page that the kernel maps. */
+TEST(uprobe_trampoline_is_announced)
+{
+	pid_t (*probed)(void) = own_tid;
+	char definition[PATH_MAX + 64];
+	struct range text, page;
+	bool mapped;
+
+	check(find_mapping(getpid(), own_path(), &text));
+	snprintf(definition, sizeof(definition), "r:profile_events/return %s:%#llx\n",
+		 own_path(), (unsigned long)probed - text.start + text.offset);
+	if (!write_text(TRACEFS "uprobe_events", definition))
+		skip("no uprobe events");
+
+	watch(USER_IMAGES);
+	check(write_text(TRACEFS "events/profile_events/return/enable", "1"));
+	probed();
+	mapped = find_mapping(getpid(), "[uprobes]", &page);
+	check(write_text(TRACEFS "events/profile_events/return/enable", "0"));
+	check(write_text(TRACEFS "uprobe_events", "-:profile_events/return\n"));
+
+	check(mapped);
+	expect_range(LOAD_USER_IMAGE, CAUSE_SPECIAL, page.start, page.end);
+	expect_end();
+}

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/syscall.h>
+
+#include "check.h"
+#include "system.h"
+
+/* Modules are kept in a folder beside the program. */
+const void *map_module(const char *name, size_t *size)
+{
+	const char *program = own_path();
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%.*s/modules/%s.ko",
+		 (int)(strrchr(program, '/') - program), program, name);
+	return map_whole_file(path, size);
+}
+
+int load_module(const char *name, const char *parameters)
+{
+	size_t size;
+	const void *image = map_module(name, &size);
+	int err;
+
+	if (!image)
+		return -errno;
+	err = syscall(SYS_init_module, image, size, parameters) ? -errno : 0;
+	munmap((void *)image, size);
+	return err;
+}
+
+int unload_module(const char *name)
+{
+	return syscall(SYS_delete_module, name, O_NONBLOCK) ? -errno : 0;
+}
+
+/* Those that are not loaded just fail. */
+void unload_watched_modules(void)
+{
+	unload_module(SUBJECT_MODULE);
+	unload_module(BARE_MODULE);
+	unload_module(PLAIN_MODULE);
+}

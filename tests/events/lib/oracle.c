@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Workers run in rounds. After each, two models must equal /proc: that of a
+ * listener which has heard everything, and that of one which attached, and
+ * asked for a replay, while the round was in full swing.
+ */
+#include <signal.h>
+#include <sys/wait.h>
+
+#include "check.h"
+#include "model.h"
+#include "oracle.h"
+#include "system.h"
+#include "workload.h"
+
+#define ROUND_SECONDS		(3 * PATIENCE_SECONDS)
+#define PROGRESS_STEPS		20
+
+static const struct oracle_plan *plan;
+static struct oracle_result result;
+static struct board *board;
+static struct model early, late;
+
+static bool listen_for_events(void)
+{
+	return plan->unobserved || models_update(&early, &late);
+}
+
+static bool attach_late(void)
+{
+	unsigned long before;
+
+	if (board->round > 1)
+		probe_detach(LATE_LISTENER);
+	if (!listen_for_events())
+		return false;
+	model_clear(&late);
+
+	probe_attach(LATE_LISTENER, 0);
+	before = workload_operations();
+	probe_replay(LATE_LISTENER);
+	result.raced_replays += workload_operations() != before;
+	return true;
+}
+
+static bool wait_for_worker(pid_t worker, long deadline)
+{
+	int status;
+
+	while (!must(waitpid(worker, &status, WUNTRACED | WNOHANG))) {
+		if (!listen_for_events())
+			return false;
+		if (seconds() > deadline) {
+			comment("worker %d hangs", worker);
+			result.hangs++;
+			return false;
+		}
+		nap();
+	}
+	if (!WIFSTOPPED(status))
+		comment("worker %d ended with status %#x", worker, status);
+	return WIFSTOPPED(status);
+}
+
+static bool run_round(void)
+{
+	long deadline = seconds() + ROUND_SECONDS;
+
+	board->round++;
+	board->keep_going = true;
+	for (int i = 0; i < WORKERS; i++) {
+		board->lanes[i].steps_this_round = 0;
+		must(kill(board->lanes[i].worker, SIGCONT));
+	}
+	if (!plan->unobserved && !attach_late())
+		return false;
+	__atomic_store_n(&board->keep_going, false, __ATOMIC_RELAXED);
+
+	for (int i = 0; i < WORKERS; i++)
+		if (!wait_for_worker(board->lanes[i].worker, deadline))
+			return false;
+	return listen_for_events();
+}
+
+static bool lane_matches(const struct model *model, const struct lane *lane)
+{
+	for (int i = 0; i < CHILDREN_PER_WORKER; i++)
+		if (lane->children[i] && !model_matches_maps(model, lane->children[i]))
+			return false;
+	return model_matches_maps(model, lane->worker);
+}
+
+static bool model_is_true(const struct model *model, const char *name)
+{
+	bool same = model_matches_modules(model) && model_has_no_ghosts(model, listen_for_events);
+
+	for (int i = 0; same && i < WORKERS; i++)
+		same = lane_matches(model, &board->lanes[i]);
+	if (!same)
+		comment("the %s listener is wrong", name);
+	return same;
+}
+
+static bool checkpoint(void)
+{
+	if (plan->unobserved)
+		return true;
+	result.checkpoints++;
+	return model_is_true(&early, "early") && model_is_true(&late, "late");
+}
+
+static void start_workers(void)
+{
+	for (int i = 0; i < WORKERS; i++) {
+		pid_t pid = must(fork());
+
+		if (!pid)
+			workload_run(i);
+		board->lanes[i].worker = pid;
+		wait_parked(pid);
+	}
+}
+
+/* A worker that hangs cannot be waited for. */
+static void stop_workers(bool wait)
+{
+	for (int i = 0; i < WORKERS; i++) {
+		const struct lane *lane = &board->lanes[i];
+
+		for (int child = 0; child < CHILDREN_PER_WORKER; child++)
+			if (lane->children[child])
+				kill(lane->children[child], SIGKILL);
+		if (!kill(lane->worker, SIGKILL) && wait)
+			waitpid(lane->worker, NULL, 0);
+	}
+}
+
+static void show_progress(void)
+{
+	unsigned long stride = plan->operations / PROGRESS_STEPS + 1;
+	unsigned long done = workload_operations();
+
+	if (plan->show_progress && done / stride != result.operations / stride)
+		comment("%lu of %lu operations", done, plan->operations);
+	result.operations = done;
+}
+
+struct oracle_result run_oracle(const struct oracle_plan *chosen)
+{
+	bool ok = true;
+
+	plan = chosen;
+	result = (struct oracle_result){};
+	board = workload_create();
+	board->seed = plan->seed;
+	board->steps_per_round = plan->steps_per_round;
+	board->heavy_factor = plan->heavy_factor;
+
+	if (!plan->unobserved)
+		model_start(&early);
+	start_workers();
+	while (ok && result.operations < plan->operations) {
+		ok = run_round() && checkpoint();
+		show_progress();
+	}
+
+	result.events = early.events;
+	result.mismatches = !ok && !result.hangs;
+	for (int i = 0; !ok && i < WORKERS; i++)
+		workload_print_steps(i);
+	stop_workers(ok);
+	if (ok && !plan->unobserved)
+		probe_detach(LATE_LISTENER);
+	model_clear(&early);
+	model_clear(&late);
+	return result;
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PROBE_H
+#define PROBE_H
+
+#include <linux/profile.h>
+
+#include "protocol.h"
+
+struct file;
+struct task_struct;
+
+/* For the other test modules. */
+void probe_note(const char *name, u64 value);
+void probe_wait_at_gate(void);
+
+/* probe_describe.c */
+struct task_struct *probe_describe(struct probe_event *event, enum profile_type type,
+				   unsigned long val, void *data);
+
+/* probe_log.c */
+int probe_log_init(void);
+void probe_log_free(void);
+void probe_log_add(struct probe_event *event, struct task_struct *task);
+ssize_t probe_log_read(struct file *file, char __user *buf, size_t size, loff_t *pos);
+
+#endif /* PROBE_H */

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* All that a file of test cases needs. */
+#ifndef SUITE_H
+#define SUITE_H
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "lib/check.h"
+#include "lib/elf_files.h"
+#include "lib/expect.h"
+#include "lib/system.h"
+
+/* Run with this argument, the program only parks. */
+#define PARK_OPTION "--park"
+
+/*
+ * Each test runs in a process, a process group and a folder of its own, with
+ * the main listener attached to every event.
+ */
+#define TEST(name)							\
+	static void test_##name(void);					\
+	static void __attribute__((constructor)) add_##name(void)	\
+	{								\
+		add_test(#name, test_##name);				\
+	}								\
+	static void test_##name(void)
+
+void add_test(const char *name, void (*run)(void));
+
+/* For what the kernel under test cannot do at all, never for a missing event. */
+noreturn void skip(const char *reason);
+
+/* Raises each type of event at least once, using the arena's first page. */
+void raise_every_event(void);
+
+/*
+ * Spawns @action, which must start by parking, and returns once it waits for
+ * open_gate() in SPARE_SLOT's callback for @type. Watching starts afresh.
+ */
+pid_t hold_callback(enum event_type type, void (*action)(void));
+
+/* Makes the current folder one whose path is longer than @path_length. */
+void enter_deep_folder(int path_length);
+
+/*
+ * Repeats @attempt with its first allocation failing, then its second, and so
+ * on until none is left. Returns how many attempts gave a negative result.
+ */
+unsigned int fail_each_allocation(int (*attempt)(void), void (*verify)(int result));
+
+#endif /* SUITE_H */

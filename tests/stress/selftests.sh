@@ -1,0 +1,114 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# usage: tests/stress/selftests.sh
+#
+# Build selftests with the kernel's own Makefiles and run them on Linux 6.12:
+# ours, and then those of mm and exec that fit the guest. The latter run with
+# the series and listeners attached, and without the series; the results must
+# be the same.
+
+set -euo pipefail
+. "$(dirname "$0")/../events/guest-lib.sh"
+
+# The rest need huge pages, swap, NUMA, libraries, Python, 64 bits or gigabytes.
+mm_tests=(map_fixed_noreplace map_populate madv_populate mdwe_test mlock2-tests
+	  mrelease_test mremap_dontunmap mremap_test on-fault-limit)
+exec_tests=(execveat non-regular null-argv recursion-depth)
+execveat_files=(execveat.symlink execveat.denatured script subdir)
+
+# make_selftests FOLDER ARGUMENT...
+make_selftests()
+{
+	make -s -C "$selftests/$1" ARCH=i386 CC="$scratch/cc" KHDR_INCLUDES= "${@:2}" >&2
+}
+
+# The Makefiles write beside the sources, so work on a copy.
+copy_selftests()
+{
+	local source
+
+	source=$(source_of "$patched")
+	selftests=$scratch/linux/tools/testing/selftests
+	mkdir "$scratch/linux"
+	(cd "$source" && cp -r --parents --no-preserve=links tools/include mm/gup_test.h \
+		tools/testing/selftests/{lib.mk,*.h,exec,mm,profile_events} "$scratch/linux")
+	chmod -R u+w "$scratch/linux"
+	printf '#!/bin/sh\nexec "%s" "$@" -w\n' "$top/scripts/guest-cc.sh" >"$scratch/cc"
+	chmod +x "$scratch/cc"
+}
+
+# install_shell ROOT
+install_shell()
+{
+	local packages name
+
+	packages=$("$top/scripts/guest-package.sh" -n i386 busybox-static)
+	install -D "$packages/bin/busybox" "$1/bin/busybox"
+	for name in sh dirname id true cp mkdir; do
+		ln -s busybox "$1/bin/$name"
+	done
+	printf '#!/bin/sh\nexec /bin/sh "$@"\n' >"$1/bin/bash"
+	chmod +x "$1/bin/bash"
+}
+
+run_ours()
+{
+	local root=$scratch/ours
+
+	make_selftests profile_events KDIR="$patched" OUTPUT="$selftests/profile_events" \
+		INSTALL_PATH="$root" install
+	install_shell "$root"
+	"$top/scripts/boot.sh" -t 1200 "$patched" "$root" /run.sh | tee "$scratch/ours.tap"
+	grep -q '^ok 1 ' "$scratch/ours.tap" || die "our kselftest ran nothing"
+}
+
+# build_theirs FOLDER FILE...
+build_theirs()
+{
+	local output=$scratch/theirs/$1 files=("${@:2}")
+
+	mkdir -p "$output"
+	make_selftests "$1" OUTPUT="$output" "${files[@]/#/$output/}"
+}
+
+prepare_theirs()
+{
+	local name
+
+	build_theirs mm "${mm_tests[@]}"
+	build_theirs exec "${exec_tests[@]}" "${execveat_files[@]}"
+	cp "$selftests/exec/Makefile" "$scratch/theirs/exec/"
+	install_shell "$scratch/theirs"
+	install_observer "$patched" "$scratch/theirs"
+	for name in "${mm_tests[@]/#/mm/}" "${exec_tests[@]/#/exec/}"; do
+		echo "echo; echo test $name; cd /${name%/*}; ./${name#*/}; echo status \$?"
+	done >"$scratch/theirs/all"
+}
+
+# run_theirs NAME KERNEL_DIR [PROGRAM]: leave the verdicts, less addresses and times, in NAME.
+run_theirs()
+{
+	say "Running the mm and exec selftests, $1"
+	"$top/scripts/boot.sh" -t 1800 -m 768 "$2" "$scratch/theirs" "${@:3}" /bin/sh /all |
+		tee "$build/logs/selftests-$1.out" |
+		sed -nE '/^(test|status) /p; s/^((not )?ok [0-9]+( # SKIP)?).*/\1/p' >"$scratch/$1"
+}
+
+[ $# -eq 0 ] || usage
+patched=$("$top/scripts/kernel.sh" debug)
+unpatched=$("$top/scripts/kernel.sh" debug-unpatched)
+make_scratch
+mkdir -p "$build/logs"
+copy_selftests
+
+run_ours
+prepare_theirs
+run_theirs patched "$patched" /observe
+run_theirs unpatched "$unpatched"
+diff -u "$scratch/unpatched" "$scratch/patched" ||
+	die "the series changes the results; see $build/logs/selftests-*.out"
+
+echo "our kselftest: $(totals "$scratch/ours.tap")"
+echo "$(grep -c '^test ' "$scratch/patched") mm and exec selftests, the same with and without" \
+	"the series: $(totals "$scratch/patched")"
