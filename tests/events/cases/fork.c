@@ -162,8 +162,8 @@ TEST(fork_that_fails_is_silent)
 	pid_t seen;
 
 	watch(ALL_EVENTS);
-	/* Signal handlers cannot be shared without the memory that they are in. */
-	check_eq(clone(exit_at_once, stack + sizeof(stack), CLONE_SIGHAND, &seen), -1);
+	/* A thread must share its signal handlers. */
+	check_eq(clone(exit_at_once, stack + sizeof(stack), CLONE_VM | CLONE_THREAD, &seen), -1);
 	check_eq(errno, EINVAL);
 	expect_end();
 }
