@@ -94,6 +94,13 @@ copy_image()
 	cp "$image" "$scratch/bzImage"
 )
 
+# A kernel that has crashed cannot always reboot. Give it time to finish its report.
+end_after_crash()
+{
+	grep -qaE 'Oops|Kernel panic|kernel BUG' < <(tail -n +1 -f --pid="$qemu_pid" "$log") || return
+	timeout 10 tail -f --pid="$qemu_pid" /dev/null || kill "$qemu_pid"
+}
+
 # Returns the status of timeout(1).
 run_qemu()
 {
@@ -116,6 +123,7 @@ run_qemu()
 	"${qemu[@]}" </dev/null >&3 &
 	qemu_pid=$!
 	exec 3>&-
+	end_after_crash &>/dev/null &
 	trap 'kill "$qemu_pid" 2>/dev/null; rm -rf "$scratch"' EXIT
 	wait "$qemu_pid" || status=$?
 	trap 'rm -rf "$scratch"' EXIT

@@ -24,4 +24,5 @@ complaints=(
 	'Badness in' '[Ss]lab (corruption|error)' 'spin_(un)?lock.* (already|not) locked'
 )
 
-! grep -aE -f <(printf '%s\n' "${complaints[@]}") "$1"
+# 2.6.0-test2 blames the firmware when a busy host skews the CPUs' clocks.
+! grep -aE -f <(printf '%s\n' "${complaints[@]}") "$1" | grep -av '^BIOS BUG: '

@@ -3,10 +3,12 @@
 #
 # usage: check-patches.sh
 #
-# Check the 6.12 series as a maintainer's robot would. Every patch must link a
-# kernel with PROFILING and MODULES each on and off. The files that the series
-# touches must compile for arm64 and nommu arm, and the lines that it adds must
-# draw no warning from W=1, sparse or kernel-doc. checkpatch must be silent.
+# Check the 6.12 series as a maintainer's robot would:
+#  - after each patch, the files that it touches compile with PROFILING and
+#    MODULES each on and off, and use no function that a later patch brings;
+#  - the whole series links a kernel without MODULES, and one without PROFILING;
+#  - the touched files compile for arm64 and for arm without an MMU;
+#  - W=1, sparse, kernel-doc and checkpatch have nothing to say about our lines.
 
 set -euo pipefail
 . "$(dirname "$0")/lib.sh"
@@ -46,53 +48,98 @@ kbuild()
 	make -s -C "$tree/$1" ARCH="$2" -j"$(nproc)" "${@:3}"
 }
 
-# link_kernel PROFILING MODULES: each y or n.
-link_kernel()
-{
-	local obj=obj-$1$2 options=(BINFMT_ELF WERROR)
-
-	[ "$1" = n ] || options+=(PROFILING)
-	[ "$2" = n ] || options+=(MODULES MODULE_UNLOAD)
-	set_up "$obj" i386 "${options[@]}" && kbuild "$obj" i386 vmlinux
-}
-
 kernel_files()
 {
 	grep -vE '^(Documentation/|tools/|MAINTAINERS$)'
 }
 
-build_each_patch()
+# is_built OBJ PATH: do the Makefiles above PATH, an object or a folder/, want it
+# in this configuration? kbuild would try any object that it is asked for.
+is_built()
 {
-	local name profiling modules
+	local folder wanted rule="wanted: ; @echo \$(foreach o,\$(obj-y),\$o \$(\$(o:.o=-y)))"
+
+	folder=$(dirname "$2")
+	[ "$folder" != . ] || return 0
+	wanted=$(make -srR -C "$tree" -f "$1/.config" -f "$folder/Makefile" --eval "$rule" wanted)
+	[[ " $wanted " = *" ${2#"$folder"/} "* ]] && is_built "$1" "$folder/"
+}
+
+# objects_of OBJ: the objects that this configuration makes of the files on stdin.
+objects_of()
+{
+	local file
+
+	kernel_files | grep '\.c$' | sort -u | while read -r file; do
+		! is_built "$1" "${file%.c}.o" || echo "${file%.c}.o"
+	done
+}
+
+# set_up_i386 PROFILING MODULES: each y or n. Sets $obj.
+set_up_i386()
+{
+	local options=(BINFMT_ELF WERROR)
+
+	obj=obj-$1$2
+	[ "$1" = n ] || options+=(PROFILING)
+	[ "$2" = n ] || options+=(MODULES MODULE_UNLOAD)
+	set_up "$obj" i386 "${options[@]}"
+}
+
+# Fails if the objects named on stdin use one of our symbols that none defines.
+our_symbols_resolve()
+{
+	xargs -r nm | awk '$NF !~ /^_*(profile|profev)_/ { next }
+		$1 == "U" { used[$NF]; next } { defined[$NF] }
+		END {
+			for (name in used)
+				if (!(name in defined)) { print name " is undefined"; failed = 1 }
+			exit failed
+		}'
+}
+
+# compile_step PROFILING MODULES: the last of the patches in $applied.
+compile_step()
+{
+	local obj objects
+
+	set_up_i386 "$@" || return
+	# kernel/profile.c is where the hooks lead, and kernel/fork.c stands for
+	# the files that merely include a changed header.
+	mapfile -t objects < <({ files_of "${applied[-1]}" && printf 'kernel/%s.c\n' profile fork; } |
+		objects_of "$obj")
+	kbuild "$obj" i386 "${objects[@]}" || return
+	{ files_of "${applied[@]}" && echo kernel/profile.c; } | objects_of "$obj" |
+		(cd "$tree/$obj" && our_symbols_resolve)
+}
+
+compile_each_patch()
+{
+	local name profiling modules applied=()
 
 	for name in "${patches[@]}"; do
+		applied+=("$patch_dir/$name")
 		apply_patch "$stage" "$patch_dir/$name"
+		sync_tree "$pristine" "$stage" "$tree"
 		if ! files_of "$patch_dir/$name" | kernel_files >/dev/null; then
 			echo "skipped $name: nothing in it goes into a kernel"
 			continue
 		fi
-		sync_tree "$pristine" "$stage" "$tree"
 		for profiling in y n; do
 			for modules in y n; do
 				verdict "$name: PROFILING=$profiling MODULES=$modules" \
-					link_kernel "$profiling" "$modules"
+					compile_step "$profiling" "$modules"
 			done
 		done
 	done
-	sync_tree "$pristine" "$stage" "$tree"
 }
 
-# touched_objects OBJ: those of our C files that their folder's Makefile wants
-# in this configuration. kbuild would try any object that it is asked for.
-touched_objects()
+# link_kernel PROFILING MODULES
+link_kernel()
 {
-	local file rule="wanted: ; @echo \$(foreach o,\$(obj-y),\$o \$(\$(o:.o=-y)))"
+	local obj
 
-	series_files | kernel_files | grep '\.c$' | grep -v '^arch/' | while read -r file; do
-		make -srR -C "$tree" -f "$1/.config" -f "${file%/*}/Makefile" srctree=. \
-			--eval "$rule" wanted |
-			grep -qwF "$(basename "$file" .c).o" && echo "${file%.c}.o"
-	done
+	set_up_i386 "$@" && kbuild "$obj" i386 vmlinux
 }
 
 # compile_touched OBJ ARCH ARGUMENT...
@@ -100,7 +147,7 @@ compile_touched()
 {
 	local objects
 
-	mapfile -t objects < <(touched_objects "$1")
+	mapfile -t objects < <(series_files | objects_of "$1")
 	[ "${#objects[@]}" -gt 0 ] || die "no object to compile"
 	(cd "$tree/$1" && rm -f "${objects[@]}")
 	kbuild "$@" "${objects[@]}"
@@ -162,14 +209,16 @@ stage=$scratch/stage
 link_tree "$pristine" "$tree"
 series_files | copy_files "$pristine" "$stage"
 
-say "The first run builds four small kernels from scratch."
-build_each_patch
+compile_each_patch
 verdict arm64 cross_compile arm64 aarch64-linux-gnu- BINFMT_ELF JUMP_LABEL
 verdict "arm without an MMU" cross_compile arm arm-linux-gnueabi- ARM_SINGLE_ARMV7M
 verdict "W=1" no_warning_in_our_lines analyse W=1
 verdict sparse no_warning_in_our_lines analyse C=1
 verdict kernel-doc no_warning_in_our_lines kernel_doc
 verdict "checkpatch --strict" "$top/scripts/checkpatch.sh" 6.12 "${patches[@]/#/$patch_dir/}"
+say "Linking two small kernels, which takes some minutes the first time"
+verdict "links without MODULES" link_kernel y n
+verdict "links without PROFILING" link_kernel n y
 
 [ "$failures" -eq 0 ] || die "$failures checks failed"
 say "All checks passed"

@@ -6,7 +6,7 @@
 # relative paths and ccache, if it is installed, shares objects between trees.
 if [ -d /usr/lib/ccache ]; then
 	PATH=/usr/lib/ccache:$PATH
-	export CCACHE_DIR=${CCACHE_DIR:-${build:?}/ccache}
+	export CCACHE_DIR=${CCACHE_DIR:-${build:?}/ccache} CCACHE_DEPEND=1
 fi
 
 # link_tree PRISTINE TREE: make TREE from hard links, unless that is done.
