@@ -87,9 +87,10 @@ set_up_i386()
 }
 
 # Fails if the objects named on stdin use one of our symbols that none defines.
+# profile_pc() is not ours but the architecture's.
 our_symbols_resolve()
 {
-	xargs -r nm | awk '$NF !~ /^_*(profile|profev)_/ { next }
+	xargs -r nm | awk '$NF !~ /^_*(profile|profev)_/ || $NF == "profile_pc" { next }
 		$1 == "U" { used[$NF]; next } { defined[$NF] }
 		END {
 			for (name in used)

@@ -33,6 +33,14 @@ find_missing()
 	done <"$top/scripts/packages"
 }
 
+# Of apt's many lines, those about the download and the packages that we named.
+show_progress()
+{
+	local IFS='|'
+
+	sed -unE "s/^(Need to get|Fetched|Setting up (${missing[*]})[ :]).*/  &/p" >&2
+}
+
 give_up()
 {
 	[[ " ${missing[*]} " != *" linux-source-6.12 "* ]] ||
@@ -46,15 +54,15 @@ find_missing "$@"
 [ "${INSTALL_PACKAGES:-yes}" != no ] || give_up "packages are missing"
 command -v apt-get >/dev/null || give_up "packages are missing and there is no apt-get"
 
-apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300)
 if [ "$EUID" -ne 0 ]; then
 	command -v sudo >/dev/null || give_up "packages are missing and there is no sudo"
 	apt=(sudo "${apt[@]}")
 fi
 
 say "Installing ${missing[*]}"
-"${apt[@]}" update >&2 || say "apt-get update failed; trying the lists that apt has"
-"${apt[@]}" install -y --no-install-recommends "${missing[@]}" </dev/null >/dev/null ||
+"${apt[@]}" update >/dev/null || say "apt-get update failed; trying the lists that apt has"
+"${apt[@]}" install -y --no-install-recommends "${missing[@]}" </dev/null | show_progress ||
 	give_up "apt-get failed"
 
 find_missing "$@"

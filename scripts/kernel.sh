@@ -47,9 +47,11 @@ fragments=("${fragments[@]/%/.config}")
 tree=$build/6.12/$name
 obj=$tree/obj
 
+# kbuild records absolute paths, so the folder's name counts too.
 fingerprint()
 {
-	gcc --version | cat - "$pristine.id" "${fragments[@]}" "${patch_files[@]}" | sha256sum
+	{ echo "$obj" && gcc --version; } |
+		cat - "$pristine.id" "${fragments[@]}" "${patch_files[@]}" | sha256sum
 }
 
 is_current()

@@ -38,6 +38,15 @@ diff_of()
 		sed -e '/^index [0-9a-f]*\.\./d' -e "$hunk_labels"
 }
 
+# The receipt's first line is for the list of patches, the rest for their result.
+# With another list, the user has been at work with quilt and it says nothing.
+check_same_series()
+{
+	(cd "$tree" && head -n 1 "$receipt" | sha256sum --status -c) 2>/dev/null || return 0
+	(cd "$scratch/git" && sed 1d "$tree/$receipt" | sha256sum --status -c) ||
+		die "the series has changed since it was applied to $tree; a refresh would undo that"
+}
+
 commit_edits()
 {
 	local file
@@ -90,9 +99,7 @@ rm -rf "$stage/.pc"
 cp -a "$stage" "$scratch/git"
 
 commit_patches "${patches[@]}"
-[ ! -f "$tree/$receipt" ] || (cd "$scratch/git" &&
-	sed 1d "$tree/$receipt" | sha256sum --status -c) ||
-	die "the series has changed since it was applied to $tree; a refresh would undo that"
+check_same_series
 commit_edits
 rewrite_patches
 

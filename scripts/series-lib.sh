@@ -47,15 +47,15 @@ series_files()
 # copy_files FROM TO: copy those of the files named on stdin that FROM has.
 copy_files()
 {
-	local file
+	local file to present=()
 
 	mkdir -p "$2"
+	to=$(realpath "$2")
 	while read -r file; do
-		[ -f "$1/$file" ] || continue
-		mkdir -p "$2/$(dirname "$file")"
-		cp --preserve=mode "$1/$file" "$2/$file"
-		chmod u+w "$2/$file"
+		[ ! -f "$1/$file" ] || present+=("$file")
 	done
+	[ "${#present[@]}" -eq 0 ] || (cd "$1" && cp --parents --preserve=mode "${present[@]}" "$to")
+	chmod -R u+w "$to"
 }
 
 # try_patch DIR PATCH [OPTION]...: apply with offsets but no fuzz.
