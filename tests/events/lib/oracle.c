@@ -4,6 +4,7 @@
  * listener which has heard everything, and that of one which attached, and
  * asked for a replay, while the round was in full swing.
  */
+#include <sched.h>
 #include <signal.h>
 #include <sys/wait.h>
 
@@ -26,21 +27,16 @@ static bool listen_for_events(void)
 	return plan->unobserved || models_update(&early, &late);
 }
 
-static bool attach_late(void)
+static void attach_late(long deadline)
 {
 	unsigned long before;
 
-	if (board->round > 1)
-		probe_detach(LATE_LISTENER);
-	if (!listen_for_events())
-		return false;
-	model_clear(&late);
-
-	probe_attach(LATE_LISTENER, 0);
+	while (workload_operations() == result.operations && seconds() < deadline)
+		sched_yield();
+	probe_attach(LATE_LISTENER, PROBE_SLEEP_SOMETIMES);
 	before = workload_operations();
 	probe_replay(LATE_LISTENER);
 	result.raced_replays += workload_operations() != before;
-	return true;
 }
 
 static bool wait_for_worker(pid_t worker, long deadline)
@@ -72,8 +68,8 @@ static bool run_round(void)
 		board->lanes[i].steps_this_round = 0;
 		must(kill(board->lanes[i].worker, SIGCONT));
 	}
-	if (!plan->unobserved && !attach_late())
-		return false;
+	if (!plan->unobserved)
+		attach_late(deadline);
 	__atomic_store_n(&board->keep_going, false, __ATOMIC_RELAXED);
 
 	for (int i = 0; i < WORKERS; i++)
@@ -106,7 +102,14 @@ static bool checkpoint(void)
 	if (plan->unobserved)
 		return true;
 	result.checkpoints++;
-	return model_is_true(&early, "early") && model_is_true(&late, "late");
+	if (!model_is_true(&early, "early") || !model_is_true(&late, "late"))
+		return false;
+
+	probe_detach(LATE_LISTENER);
+	if (!listen_for_events())
+		return false;
+	model_clear(&late);
+	return true;
 }
 
 static void start_workers(void)
@@ -169,8 +172,6 @@ struct oracle_result run_oracle(const struct oracle_plan *chosen)
 	for (int i = 0; !ok && i < WORKERS; i++)
 		workload_print_steps(i);
 	stop_workers(ok);
-	if (ok && !plan->unobserved)
-		probe_detach(LATE_LISTENER);
 	model_clear(&early);
 	model_clear(&late);
 	return result;

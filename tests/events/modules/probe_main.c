@@ -18,7 +18,9 @@
 
 #include "probe.h"
 
-#define CALLS_PER_NAP 256
+/* A replay is short, and must sleep more often for anything to race with it. */
+#define LIVE_CALLS_PER_NAP	512
+#define REPLAY_CALLS_PER_NAP	64
 
 struct slot {
 	struct notifier_block block;
@@ -62,11 +64,15 @@ static void reenter(struct slot *slot)
 
 static bool time_to_sleep(struct slot *slot)
 {
-	if (slot->setup.options & PROBE_SLEEP_SOMETIMES) {
-		atomic_inc(&slot->calls);
-		return atomic_read(&slot->calls) % CALLS_PER_NAP == 0;
-	}
-	return slot->setup.options & PROBE_SLEEP;
+	const struct profile_event *info = profile_event_info();
+	unsigned int period = LIVE_CALLS_PER_NAP;
+
+	if (!(slot->setup.options & PROBE_SLEEP_SOMETIMES))
+		return slot->setup.options & PROBE_SLEEP;
+	if (info && info->cause == PROFILE_CAUSE_REPLAY)
+		period = REPLAY_CALLS_PER_NAP;
+	atomic_inc(&slot->calls);
+	return atomic_read(&slot->calls) % period == 0;
 }
 
 static int slot_notify(struct notifier_block *block, unsigned long val, void *data)
