@@ -4,7 +4,7 @@
 # Recipes take these from the environment, so that a path may hold spaces.
 export TREE UNPATCHED MODULE SOURCE BUILD PATCH SIGNOFF REROLL
 
-TESTS = host events recorder profev
+TESTS = events recorder profev host
 
 # $(call with-kernel,run|test): set $kernel to TREE, checked, or to the default.
 with-kernel = kernel=$$(scripts/kernel-dir.sh $1 "$$TREE") &&
