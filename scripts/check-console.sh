@@ -25,4 +25,4 @@ complaints=(
 )
 
 # 2.6.0-test2 blames the firmware when a busy host skews the CPUs' clocks.
-! grep -aE -f <(printf '%s\n' "${complaints[@]}") "$1" | grep -av '^BIOS BUG: '
+! grep -aE -f <(printf '%s\n' "${complaints[@]}") "$1" | grep -av 'BIOS BUG: '

@@ -93,7 +93,7 @@ test_console_check_finds_the_complaints_of_both_kernels()
 test_console_check_passes_harmless_lines()
 {
 	printf '%s\n' 'CONFIG_DEBUG_VM is on' 'Warning: unable to open an initial console.' \
-		'BIOS BUG: CPU#0 is skewed' 'Kernel command line: panic=1' >log
+		$'\rBIOS BUG: CPU#0 is skewed' 'Kernel command line: panic=1' >log
 	succeeds "$top/scripts/check-console.sh" log
 }
 
