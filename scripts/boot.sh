@@ -87,6 +87,16 @@ pack_ext2()
 	kernel_args+=(root=/dev/ram0 rw init=/init "ramdisk_size=$size")
 }
 
+# On a busy host, 6.12 fails to calibrate the TSC and is left with a 10 ms clock,
+# or concludes that the timer is dead. The guest's TSC is the host's.
+trust_clocks()
+{
+	local khz
+
+	khz=$(awk '/^cpu MHz/ { print int($NF * 1000); exit }' /proc/cpuinfo)
+	kernel_args=(no_timer_check tsc=reliable "tsc_early_khz=${khz:-1000000}" "${kernel_args[@]}")
+}
+
 copy_image()
 (
 	lock_kernel "$kernel"
@@ -152,10 +162,16 @@ need guest
 make_scratch
 copy_image
 assemble_root "${@:2}"
+if [ "$baseline" = 6.12 ]; then
+	pack_cpio
+	trust_clocks
+else
+	pack_ext2
+fi
 case $baseline-$arch in
-2.6.0-test2-*) cpu_model=pentium3 memory=${memory:-256} && pack_ext2 ;;
-*-i386) cpu_model=qemu32 memory=${memory:-256} && pack_cpio ;;
-*) cpu_model=qemu64 memory=${memory:-1024} && pack_cpio ;;
+6.12-x86_64) cpu_model=qemu64 memory=${memory:-1024} ;;
+6.12-i386) cpu_model=qemu32 memory=${memory:-256} ;;
+*) cpu_model=pentium3 memory=${memory:-256} ;;
 esac
 
 keep_log=$log
