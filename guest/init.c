@@ -27,7 +27,6 @@
 #define INTERACTIVE_FILE	"/.interactive"
 
 #define PROGRAM_TTY		"/dev/ttyS1"
-#define MISC_MAJOR		10
 
 static void stop_machine(void)
 {
@@ -56,16 +55,16 @@ static void make_device(const char *path, mode_t mode, int major, int minor)
 
 static void make_recorder_device(void)
 {
-	FILE *misc = fopen("/proc/misc", "r");
-	char name[64];
-	int minor;
+	FILE *devices = fopen("/proc/devices", "r");
+	char line[80], name[64];
+	int major;
 
-	if (!misc)
-		fail("/proc/misc");
-	while (fscanf(misc, "%d %63s", &minor, name) == 2)
-		if (!strcmp(name, "profev"))
-			make_device("/dev/profev", 0600, MISC_MAJOR, minor);
-	fclose(misc);
+	if (!devices)
+		fail("/proc/devices");
+	while (fgets(line, sizeof(line), devices))
+		if (sscanf(line, "%d %63s", &major, name) == 2 && !strcmp(name, "profev"))
+			make_device("/dev/profev", 0600, major, 0);
+	fclose(devices);
 }
 
 static void redirect_stdio(int fd)
