@@ -29,4 +29,4 @@ for module; do
 done
 
 say "Booting Linux $(version_of "$kernel")"
-"$top/scripts/boot.sh" -t 120 "$kernel" "$root" tour "${modules[@]}"
+"$top/scripts/boot.sh" "$kernel" "$root" tour "${modules[@]}"

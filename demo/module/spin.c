@@ -4,12 +4,7 @@
 #include <linux/init.h>
 #include <linux/module.h>
 #include <linux/moduleparam.h>
-#include <linux/version.h>
-#if LINUX_VERSION_CODE < KERNEL_VERSION(3, 0, 0)
-#include <asm/uaccess.h>
-#else
-#include <linux/uaccess.h>
-#endif
+#include <linux/poll.h>		/* for copy_to_user(), whose own header has moved */
 
 #include "spin.h"
 

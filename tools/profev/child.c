@@ -14,7 +14,7 @@
 #define EXIT_NOT_FOUND	127
 #define EXIT_SIGNAL	128
 
-static __noreturn void run(char **argv, int error_pipe)
+static noreturn void run(char **argv, int error_pipe)
 {
 	int error;
 

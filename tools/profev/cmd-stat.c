@@ -31,7 +31,11 @@ static const struct option options[] = {
 	{}
 };
 
-enum column { FORKS, THREADS, EXECS, EXITS, LOADS, UNLOADS, KLOADS, KUNLOADS, COLUMNS };
+enum column {
+	COL_FORKS, COL_THREADS, COL_EXECS, COL_EXITS,
+	COL_LOADS, COL_UNLOADS, COL_KLOADS, COL_KUNLOADS,
+	COLUMNS
+};
 
 static const char * const headings[COLUMNS] = {
 	"forks", "threads", "execs", "exits", "loads", "unloads", "kloads", "kunloads",
@@ -54,19 +58,19 @@ static enum column column_of(const struct profev_record *record)
 
 	switch (record->type) {
 	case PROFEV_FORK:
-		return record->value & CLONE_THREAD ? THREADS : FORKS;
+		return record->value & CLONE_THREAD ? COL_THREADS : COL_FORKS;
 	case PROFEV_EXEC:
-		return EXECS;
+		return COL_EXECS;
 	case PROFEV_EXIT_TASK:
-		return EXITS;
+		return COL_EXITS;
 	case PROFEV_LOAD_USER:
-		return LOADS;
+		return COL_LOADS;
 	case PROFEV_UNLOAD_USER:
-		return UNLOADS;
+		return COL_UNLOADS;
 	case PROFEV_LOAD_KERNEL:
-		return KLOADS;
+		return COL_KLOADS;
 	case PROFEV_UNLOAD_KERNEL:
-		return KUNLOADS;
+		return COL_KUNLOADS;
 	default:
 		return COLUMNS;
 	}

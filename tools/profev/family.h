@@ -4,6 +4,8 @@
 
 #include "event.h"
 
+#define PID_LIMIT	4194304	/* the kernel's PID_MAX_LIMIT */
+
 /* A process and its descendants. Zeroed, it holds everybody. */
 struct family {
 	__u32 root;
@@ -15,7 +17,5 @@ void family_restrict(struct family *family, __u32 root);
 void family_update(struct family *family, const struct profev_record *record);
 bool family_has(const struct family *family, __u32 pid);
 void family_free(struct family *family);
-
-#define PID_LIMIT	(1U << 22)	/* the kernel's PID_MAX_LIMIT */
 
 #endif

@@ -44,8 +44,8 @@ int perf_rings_open(struct perf_ring **rings, struct perf_event_attr *attr, size
 		else if (errno == EINVAL && count)
 			return count;
 		else if (errno != ENODEV)
-			die("perf_event_open on CPU %d: %s%s", cpu, strerror(errno),
-			    errno == ENOSYS ? "; the kernel needs CONFIG_PERF_EVENTS" : "");
+			die("perf_event_open on CPU %d: %s; samples need CONFIG_PERF_EVENTS",
+			    cpu, strerror(errno));
 	}
 }
 

@@ -30,7 +30,7 @@ void sampler_open(struct sampler *sampler, unsigned int frequency)
 	struct timespec step;
 
 	if (!clock_getres(CLOCK_MONOTONIC, &step) && step.tv_nsec > 1000)
-		complain("warning: no high-resolution timers; samples come on the tick alone");
+		complain("warning: the clock is coarse, so short-lived code may be misattributed");
 
 	sampler->cpus = perf_rings_open(&sampler->rings, &attr, RING_SIZE);
 	sampler->next = zalloc(sampler->cpus * sizeof(*sampler->next));

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -14,7 +15,7 @@
 #define IDLE_MS			50
 
 static const int stop_signals[] = { SIGINT, SIGTERM, SIGHUP };
-static _Atomic int stop_requested, signal_to_forward;
+static atomic_int stop_requested, signal_to_forward;
 
 static void request_stop(int number, siginfo_t *info, void *context)
 {

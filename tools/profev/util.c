@@ -7,7 +7,7 @@
 #include "escape.h"
 #include "util.h"
 
-static __printf(1, 0) void vcomplain(const char *format, va_list args)
+static void vcomplain(const char *format, va_list args)
 {
 	/* Not allocated, as the complaint may be that memory has run out. */
 	static char message[8192];

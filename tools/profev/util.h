@@ -4,10 +4,10 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdnoreturn.h>
 
-#define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
-#define __printf(string, first)	__attribute__((__format__(__printf__, string, first)))
-#define __noreturn		__attribute__((__noreturn__))
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
+#define formats_like_printf __attribute__((__format__(__printf__, 1, 2)))
 
 #define NSEC_PER_MSEC		1000000ULL
 #define NSEC_PER_SEC		1000000000ULL
@@ -15,13 +15,13 @@
 #define EXIT_USAGE		2
 
 /* Messages go to stderr, escaped, for they often quote a name. */
-__printf(1, 2) void complain(const char *format, ...);
-__printf(1, 2) __noreturn void die(const char *format, ...);
-__printf(1, 2) __noreturn void die_usage(const char *format, ...);
+formats_like_printf void complain(const char *format, ...);
+formats_like_printf noreturn void die(const char *format, ...);
+formats_like_printf noreturn void die_usage(const char *format, ...);
 
 /* These die rather than return NULL. */
 void *must_have(void *allocation);
 void *zalloc(size_t size);
-__printf(1, 2) char *format_string(const char *format, ...);
+formats_like_printf char *format_string(const char *format, ...);
 
 #endif

@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RECORDER_HARNESS_H
+#define RECORDER_HARNESS_H
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "../../demo/work.h"
+#include "../../tools/profev/event.h"
+#include "../events/lib/check.h"
+
+#define DEVICE		"/dev/profev"
+#define NOBODY		65534
+
+/* Each test runs in a process group of its own, in an empty folder. */
+#define TEST(name)							\
+	static void test_##name(void);					\
+	static __constructor void add_##name(void)			\
+	{								\
+		add_test(#name, test_##name);				\
+	}								\
+	static void test_##name(void)
+
+#define __constructor	__attribute__((__constructor__))
+
+/* The call must fail, with this errno. */
+#define check_error(call, error) check_eq_at(PLACE, #call, (call) == -1 ? errno : 0, error)
+
+/* The harness's time limit ends a wait that never does. */
+#define wait_until(condition) do { } while (!(condition) && !usleep(2000))
+
+/* main.c */
+void add_test(const char *name, void (*run)(void));
+noreturn void skip(const char *reason);
+bool is_linux_2_6(void);
+bool is_64_bit_kernel(void);
+char process_state(pid_t pid);
+
+/* reader.c: every record read is checked for form and for time order. */
+struct reader {
+	int fd;
+	__u64 time, delivered, lost;
+	size_t next, filled;
+	__u64 batch[2048];
+};
+
+/* With the opening replay still to be read. */
+struct reader *open_reader(void);
+
+/* With nothing to read, and from now on only the types in @mask. */
+struct reader *open_quiet_reader(__u32 mask);
+
+/* NULL when nothing is waiting. The record lasts until the next call. */
+const struct profev_record *next_record(struct reader *reader);
+
+/* Passes over other records; fails if there is none of this type from @pid. */
+const struct profev_record *expect_record(struct reader *reader, int type, pid_t pid);
+
+/* Returns how many records there were. */
+unsigned int drain(struct reader *reader);
+int control(struct reader *reader, int request, unsigned long argument);
+struct profev_stats stats_of(struct reader *reader);
+
+/* Raises one load and one unload of anonymous code, at an address that encodes @number. */
+void raise_mark(unsigned int number);
+unsigned int mark_of(const struct profev_record *record);
+
+#define MARKS	0x50000000UL
+
+#endif

@@ -1,0 +1,24 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# usage: run.sh KERNEL_DIR [TEST]...
+#
+# Boot a kernel and test its recorder, and profev on top of that. Prints TAP.
+
+set -euo pipefail
+. "$(dirname "$0")/../../demo/lib.sh"
+
+[ $# -ge 1 ] || usage
+here=$top/tests/recorder
+check=$top/tests/events/lib/check.c
+
+make_root "$1"
+add_program recorder-test "$here"/{main,reader,test-*}.c "$check" \
+	"$top"/tools/profev/{event,util,escape}.c
+add_program subject "$here/subject.c"
+"$top/scripts/guest-cc.sh" -s -o "$root/bin/layout32" "$here/layout.c" "$check"
+if [ "$(arch_of "$1")" = x86_64 ]; then
+	"$top/scripts/guest-cc.sh" -m64 -s -o "$root/bin/layout64" "$here/layout.c" "$check"
+fi
+
+"$top/scripts/boot.sh" -t 600 "$1" "$root" recorder-test "${@:2}"
