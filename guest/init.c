@@ -12,6 +12,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <stdnoreturn.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
@@ -28,14 +29,14 @@
 
 #define PROGRAM_TTY		"/dev/ttyS1"
 
-static void stop_machine(void)
+static noreturn void stop_machine(void)
 {
 	tcdrain(STDOUT_FILENO);
 	reboot(RB_AUTOBOOT);
 	_exit(EXIT_FAILURE);
 }
 
-static void fail(const char *what)
+static noreturn void fail(const char *what)
 {
 	dprintf(STDOUT_FILENO, "init: %s: %s\n", what, strerror(errno));
 	stop_machine();
