@@ -65,7 +65,7 @@ find_recipients()
 		echo 'linux-kernel@vger.kernel.org (open list)'
 	else
 		(cd "$tree" && perl scripts/get_maintainer.pl --nogit --nogit-fallback \
-			--nofixes "$scratch"/mail/*.patch)
+			--nofixes "${mailed[@]/#/$patch_dir/}")
 	fi
 }
 
