@@ -31,11 +31,23 @@ commit_of()
 	echo "$1~$((${#patches[@]} - 1 - $2))"
 }
 
-# diff_of BRANCH INDEX
+# Spell out both counts, and keep only the function's name.
+plain_hunk_headers()
+{
+	sed -E '/^@@ /{
+		s/ ([-+][0-9]+) / \1,1 /; s/ (\+[0-9]+) @@/ \1,1 @@/
+		s/ @@ [^(]*$/ @@/; s/ @@[^(]*\<(\w+) ?\(.*/ @@ \1()/
+	}'
+}
+
+# diff_of BRANCH INDEX: the 2.6.0-test2 patches quote as little as they can.
 diff_of()
 {
-	scratch_git show --format= --no-renames -U"$context" "$(commit_of "$1" "$2")" |
-		sed -e '/^index [0-9a-f]*\.\./d' -e "$hunk_labels"
+	local context=3 filter=cat
+
+	[ "$baseline" != 2.6.0-test2 ] || context=0 filter=plain_hunk_headers
+	scratch_git show --format= --no-renames -U$context "$(commit_of "$1" "$2")" |
+		sed '/^index [0-9a-f]*\.\./d' | $filter
 }
 
 # The receipt's first line is for the list of patches, the rest for their result.
@@ -87,10 +99,6 @@ open_tree "$1"
 find_patch "$2"
 [ "$(applied_patches "$tree")" = "$(printf '%s\n' "${patches[@]}")" ] ||
 	die "$tree must have the whole series applied by quilt, and nothing else"
-
-# The stored 2.6.0-test2 patches quote as little of that tree as they can.
-context=3 hunk_labels=
-[ "$baseline" != 2.6.0-test2 ] || context=0 hunk_labels='s/^\(@@ [^@]* @@\).*/\1/'
 
 stage=$scratch/stage
 stage_applied "$stage"
