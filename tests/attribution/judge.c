@@ -13,8 +13,14 @@
 #define RECORDING	"/tmp/recording"
 #define OUTPUT		"/tmp/output"
 
-/* With fewer, one stray sample in a thousand could not be seen. */
-#define MIN_SAMPLES	1000
+/* A workload is repeated until it has enough samples to show one stray in a thousand. */
+#define MIN_SAMPLES	3000
+#define MAX_RUNS	40
+
+struct total {
+	size_t samples;
+	struct score ours, peers;
+};
 
 void *grow_array(void *array, size_t count, size_t size)
 {
@@ -124,7 +130,7 @@ static void judge_profev(struct trial *trial)
 			continue;
 		trial->samples = grow_array(trial->samples, trial->sample_count, sizeof(sample));
 		trial->samples[trial->sample_count++] = sample;
-		score_answer(&trial->ours, sample.loop, our_answer(image));
+		score_answer(trial->ours, sample.loop, our_answer(image));
 	}
 	fclose(report);
 }
@@ -137,21 +143,20 @@ static void print_score(const struct score *score, size_t samples)
 	       ((double)samples - score->right - score->wrong) * percent);
 }
 
-static const char *miss(const struct trial *trial)
+static const char *miss(const struct total *total)
 {
-	if (trial->sample_count < MIN_SAMPLES)
+	if (total->samples < MIN_SAMPLES)
 		return "too few samples";
-	if (trial->ours.wrong)
+	if (total->ours.wrong)
 		return "wrong answers";
-	if (1000ULL * trial->ours.right < 999ULL * trial->sample_count)
+	if (1000ULL * total->ours.right < 999ULL * total->samples)
 		return "under 99.9% right";
 	return NULL;
 }
 
-static bool judge(const char *workload)
+static void add_run(struct total *total, const char *workload)
 {
-	struct trial trial = {};
-	const char *fault;
+	struct trial trial = { .ours = &total->ours, .peers = &total->peers };
 
 	unlink(MODULES_FILE);
 	peer_start();
@@ -160,17 +165,27 @@ static bool judge(const char *workload)
 	judge_profev(&trial);
 	peer_finish(&trial);
 
-	printf("%-13s %7zu", workload, trial.sample_count);
-	print_score(&trial.ours, trial.sample_count);
-	print_score(&trial.peers, trial.sample_count);
-	fault = miss(&trial);
+	total->samples += trial.sample_count;
+	free(trial.loops);
+	free(trial.samples);
+}
+
+static bool judge(const char *workload)
+{
+	struct total total = {};
+	const char *fault;
+
+	for (int runs = 0; runs < MAX_RUNS && total.samples < MIN_SAMPLES; runs++)
+		add_run(&total, workload);
+
+	printf("%-13s %7zu", workload, total.samples);
+	print_score(&total.ours, total.samples);
+	print_score(&total.peers, total.samples);
+	fault = miss(&total);
 	if (fault)
 		printf("  MISS: %s", fault);
 	putchar('\n');
 	fflush(stdout);
-
-	free(trial.loops);
-	free(trial.samples);
 	return !fault;
 }
 

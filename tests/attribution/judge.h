@@ -25,12 +25,13 @@ struct score {
 	unsigned int right, wrong;
 };
 
+/* One run of a workload. */
 struct trial {
 	struct loop *loops;
 	size_t loop_count;
 	struct sample *samples;
 	size_t sample_count;
-	struct score ours, peers;
+	struct score *ours, *peers;
 };
 
 /* Judges one answer; @image is NULL where a profiler has none. */

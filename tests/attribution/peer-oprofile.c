@@ -84,7 +84,7 @@ static void judge_user_sample(struct trial *trial, unsigned long cookie, unsigne
 	or_die(syscall(SYS_lookup_dcookie, cookie, 0, path, sizeof(path)));
 	if (!strncmp(path, "/tmp/", strlen("/tmp/")) ||
 	    !strncmp(path, "/bin/program", strlen("/bin/program")))
-		score_answer(&trial->peers, loop, path);
+		score_answer(trial->peers, loop, path);
 }
 
 static void judge_kernel_sample(struct trial *trial, unsigned long address)
@@ -92,7 +92,7 @@ static void judge_kernel_sample(struct trial *trial, unsigned long address)
 	const struct loop *loop = find_loop(trial, address, ~0UL);
 
 	if (loop)
-		score_answer(&trial->peers, loop, module_at(address));
+		score_answer(trial->peers, loop, module_at(address));
 }
 
 static void judge_buffer(struct trial *trial, const unsigned long *word, const unsigned long *end)

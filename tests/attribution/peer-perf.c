@@ -116,7 +116,7 @@ void peer_finish(struct trial *trial)
 	for (size_t i = 0; i < trial->sample_count; i++) {
 		const struct sample *sample = &trial->samples[i];
 
-		score_answer(&trial->peers, sample->loop,
+		score_answer(trial->peers, sample->loop,
 			     sample->address >= KERNEL_START ? module_at(sample->address) :
 			     user_answer(records, count, sample));
 	}

@@ -69,5 +69,5 @@ fi
 [ $# -eq 0 ] || workloads=("$@")
 [[ " ${workloads[*]} " != *" luajit "* ]] || add_luajit
 
-say "Booting Linux $(version_of "$kernel"); each workload takes 5 to 10 s"
-"$top/scripts/boot.sh" -t 600 -a oprofile.timer=1 "$kernel" "$root" judge "${workloads[@]}"
+say "Booting Linux $(version_of "$kernel"); each workload takes some seconds"
+"$top/scripts/boot.sh" -t 1800 -a oprofile.timer=1 "$kernel" "$root" judge "${workloads[@]}"

@@ -19,14 +19,14 @@ end
 
 local source = [[
 	local sum = 0
-	for i = 1, 300000 do
-		sum = bit.bxor(sum, i * %d) %% 65521
+	for i = 1, 2000000 do
+		sum = bit.bxor(bit.rol(sum, 1), i, %d)
 	end
 	return sum
 ]]
 
 local round = 0
-while os.clock() < 4 do
+while os.clock() < 2 do
 	for _ = 1, 10 do
 		round = round + 1
 		assert(loadstring(source:format(round)))()

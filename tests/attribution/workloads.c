@@ -11,9 +11,9 @@
 #include "../../demo/work.h"
 #include "truth.h"
 
-#define RUN_MS		4000
+#define RUN_MS		2000
 #define TURNS		2000000		/* some milliseconds, under QEMU */
-#define MODULE_TURNS	500000000U
+#define MODULE_TURNS	200000000U
 
 /* Addresses that nothing else uses. run.sh links program.S to the first. */
 #define HOME		((char *)ARENA)

@@ -9,7 +9,7 @@
 #define UNLOADS		PROFEV_MASK(PROFEV_UNLOAD_USER)
 #define MARK_SIZE	sizeof(struct profev_record)
 
-static bool covers(const struct profev_record *record, unsigned long address)
+static bool covers(const struct profev_record *record, __u64 address)
 {
 	return record->start <= address && address < record->end;
 }
@@ -330,6 +330,24 @@ TEST(timer_samples_lie_between_the_load_and_the_unload)
 			}
 		}
 	}
+}
+
+TEST(timer_samples_of_the_kernel_lie_in_its_text)
+{
+	const struct profev_record *record;
+	struct profev_record text;
+	struct reader *reader;
+
+	if (!is_linux_2_6())
+		skip("6.12 leaves sampling to perf");
+	reader = open_reader();
+	text = *expect_record(reader, PROFEV_LOAD_KERNEL, getpid());
+	must(control(reader, PROFEV_IOC_SET_MASK, PROFEV_MASK(PROFEV_SAMPLE)));
+
+	do {
+		wait_until((record = next_record(reader)));
+	} while (record->type != PROFEV_SAMPLE || !(record->flags & PROFEV_FLAG_KERNEL));
+	check(covers(&text, record->start));
 }
 
 TEST(a_32_bit_reader_sees_the_documented_layout)

@@ -56,15 +56,19 @@ TEST(a_loss_stands_where_the_records_would_have)
 TEST(a_loss_has_the_time_of_the_first_record_dropped)
 {
 	struct reader *reader = open_small_reader(LOADS);
+	struct reader *clock = open_quiet_reader(0);
 	const struct profev_record *record;
-	__u64 overflowed;
+	__u64 overflowed, held;
 
 	overflow();
-	overflowed = stats_of(reader).time;
-	wait_until(stats_of(reader).time > overflowed);
+	overflowed = stats_of(clock).time;
+	wait_until(stats_of(clock).time > overflowed);
 	raise_mark(1);
+
+	/* The loss is still to be queued, so this reader's clock must wait for it. */
+	held = stats_of(reader).time;
 	record = expect_record(reader, PROFEV_LOST, 0);
-	check(record->time <= overflowed);
+	check(held <= record->time && record->time <= overflowed);
 }
 
 TEST(a_loss_alone_makes_the_device_readable)

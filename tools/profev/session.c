@@ -142,6 +142,12 @@ static bool catch_up(struct session *session)
 	__u64 now = device_time(&session->device);
 
 	merge(session, now);
+
+	/* The clock stood at the loss until we read it, and this may be the last batch. */
+	if (session->overflowed) {
+		now = device_time(&session->device);
+		merge(session, now);
+	}
 	recover(session, now);
 	return session->caught_up(session->context, now);
 }
