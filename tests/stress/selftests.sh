@@ -11,16 +11,26 @@
 set -euo pipefail
 . "$(dirname "$0")/../events/guest-lib.sh"
 
-# The rest need huge pages, swap, NUMA, libraries, Python, 64 bits or gigabytes.
-mm_tests=(map_fixed_noreplace map_populate madv_populate mdwe_test mlock2-tests
-	  mrelease_test mremap_dontunmap mremap_test on-fault-limit)
-exec_tests=(execveat non-regular null-argv recursion-depth)
+# The rest need huge pages, swap, smaps, sockets, Python, 64 bits or gigabytes.
+mm_tests=(map_fixed_noreplace mdwe_test mrelease_test mremap_dontunmap)
+exec_tests=(execveat null-argv recursion-depth)
 execveat_files=(execveat.symlink execveat.denatured script subdir)
 
 # make_selftests FOLDER ARGUMENT...
 make_selftests()
 {
-	make -s -C "$selftests/$1" ARCH=i386 CC="$scratch/cc" KHDR_INCLUDES= "${@:2}" >&2
+	make -s -C "$selftests/$1" ARCH=i386 CC="$scratch/cc" \
+		KHDR_INCLUDES="-I$headers/usr/include" "${@:2}" >&2
+}
+
+# The selftests need their own kernel's headers, not Debian's older ones.
+export_headers()
+{
+	local pristine
+
+	pristine=$("$top/scripts/source.sh")
+	headers=$build/6.12/headers-i386
+	make -s -C "$pristine" O="$headers" ARCH=i386 -j"$(nproc)" headers >&2
 }
 
 # The Makefiles write beside the sources, so work on a copy.
@@ -34,7 +44,20 @@ copy_selftests()
 	(cd "$source" && cp -r --parents --no-preserve=links tools/include mm/gup_test.h \
 		tools/testing/selftests/{lib.mk,*.h,exec,mm,profile_events} "$scratch/linux")
 	chmod -R u+w "$scratch/linux"
-	printf '#!/bin/sh\nexec "%s" "$@" -w\n' "$top/scripts/guest-cc.sh" >"$scratch/cc"
+}
+
+# They are written for glibc, so this is not guest-cc.sh.
+write_compiler()
+{
+	local version root
+
+	version=$(gcc -dumpversion)
+	root=$("$top/scripts/guest-package.sh" -n i386 libc6-dev linux-libc-dev "libgcc-$version-dev")
+	cat >"$scratch/cc" <<-END
+		#!/bin/sh
+		exec gcc -m32 -static --sysroot="$root" -idirafter "$root/usr/include/i386-linux-gnu" \\
+		    -B "$root/usr/lib/i386-linux-gnu" -B "$root/usr/lib/gcc/i686-linux-gnu/$version" "\$@"
+	END
 	chmod +x "$scratch/cc"
 }
 
@@ -45,7 +68,7 @@ install_shell()
 
 	packages=$("$top/scripts/guest-package.sh" -n i386 busybox-static)
 	install -D "$packages/bin/busybox" "$1/bin/busybox"
-	for name in sh dirname id true cp mkdir; do
+	for name in sh dirname id ln; do
 		ln -s busybox "$1/bin/$name"
 	done
 	printf '#!/bin/sh\nexec /bin/sh "$@"\n' >"$1/bin/bash"
@@ -81,25 +104,29 @@ prepare_theirs()
 	cp "$selftests/exec/Makefile" "$scratch/theirs/exec/"
 	install_shell "$scratch/theirs"
 	install_observer "$patched" "$scratch/theirs"
+	echo 'ln -s /proc/self/fd /dev/fd' >"$scratch/theirs/all"
 	for name in "${mm_tests[@]/#/mm/}" "${exec_tests[@]/#/exec/}"; do
 		echo "echo; echo test $name; cd /${name%/*}; ./${name#*/}; echo status \$?"
-	done >"$scratch/theirs/all"
+	done >>"$scratch/theirs/all"
 }
 
 # run_theirs NAME KERNEL_DIR [PROGRAM]: leave the verdicts, less addresses and times, in NAME.
 run_theirs()
 {
 	say "Running the mm and exec selftests, $1"
-	"$top/scripts/boot.sh" -t 1800 -m 768 "$2" "$scratch/theirs" "${@:3}" /bin/sh /all |
+	"$top/scripts/boot.sh" -t 900 "$2" "$scratch/theirs" "${@:3}" /bin/sh /all |
 		tee "$build/logs/selftests-$1.out" |
 		sed -nE '/^(test|status) /p; s/^((not )?ok [0-9]+( # SKIP)?).*/\1/p' >"$scratch/$1"
 }
 
 [ $# -eq 0 ] || usage
+need selftests
 patched=$("$top/scripts/kernel.sh" debug)
 unpatched=$("$top/scripts/kernel.sh" debug-unpatched)
 make_scratch
 mkdir -p "$build/logs"
+export_headers
+write_compiler
 copy_selftests
 
 run_ours

@@ -32,9 +32,10 @@ void probe_unload(void)
 	check_eq(unload_module(PROBE_MODULE), 0);
 }
 
+/* A plain write() that blocks would hold the lock on the shared file position. */
 int probe_send(const struct probe_command *command)
 {
-	return write(probe_fd, command, sizeof(*command)) < 0 ? -errno : 0;
+	return pwrite(probe_fd, command, sizeof(*command), 0) < 0 ? -errno : 0;
 }
 
 int probe_call(enum probe_op op, unsigned int slot, int type)

@@ -2,6 +2,7 @@
 /* One ring for every event and note, so that its order is the true order. */
 #include <linux/bitops.h>
 #include <linux/module.h>
+#include <linux/pid.h>
 #include <linux/sched.h>
 #include <linux/spinlock.h>
 #include <linux/string.h>
