@@ -106,7 +106,7 @@ case_the_table_sums_what_the_model_says()
 	diff <(cut -f 5,6 expected | sort | uniq -c | sort -s -k 1,1nr | xargs -L 1) \
 	     <(sed '1,3d; s/[0-9.]*%//' out | xargs -L 1)
 
-	expect 0 report --pids recording
+	expect 0 report recording --pids
 	diff <(cut -f 2,5,6 expected | sort | uniq -c | xargs -L 1 | sort) \
 	     <(sed '1,3d; s/[0-9.]*%//' out | xargs -L 1 | sort)
 }

@@ -75,20 +75,32 @@ static void take_record(void *context, const struct profev_record *record)
 	tracker_update(&report->tracker, record);
 }
 
+/* Returns the recording's path. As no command follows, options may come after it. */
+static const char *parse(struct report *report, int argc, char **argv)
+{
+	const char *path = NULL;
+	int letter;
+
+	do {
+		while ((letter = next_option(argc, argv, options, help)) != -1) {
+			report->with_pids |= letter == 'p';
+			report->list_samples |= letter == 's';
+		}
+		if (path ? optind < argc : optind == argc)
+			die_usage("report: name one recording");
+		if (!path)
+			path = argv[optind++];
+	} while (optind < argc);
+	return path;
+}
+
 int cmd_report(int argc, char **argv)
 {
 	struct report report = {};
-	int letter;
+	const char *path = parse(&report, argc, argv);
 	bool good;
 
-	while ((letter = next_option(argc, argv, options, help)) != -1) {
-		report.with_pids |= letter == 'p';
-		report.list_samples |= letter == 's';
-	}
-	if (argc - optind != 1)
-		die_usage("report: name one recording, after any options");
-
-	good = recording_read(argv[optind], take_record, &report);
+	good = recording_read(path, take_record, &report);
 	if (good && !report.list_samples) {
 		printf("%llu samples, %llu unattributed; lost: %llu samples, %llu records\n",
 		       report.profile.samples, report.unattributed,

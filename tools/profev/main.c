@@ -54,7 +54,9 @@ int main(int argc, char **argv)
 		return EXIT_USAGE;
 	}
 	status = run(argc - 1, argv + 1);
-	if ((fflush(stdout) || ferror(stdout)) && !status)
+	if (fflush(stdout) && !status)
 		die("standard output: %s", strerror(errno));
+	if (ferror(stdout) && !status)
+		die("standard output: write error");
 	return status;
 }
