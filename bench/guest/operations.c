@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What is measured. Each operation leaves the process as it found it. */
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "bench.h"
+
+/* Fixed and far apart, so that no run differs by where things were put. */
+#define SCRATCH		((char *)0x20000000)
+#define RESIDENT	((char *)0x20010000)
+#define MOVED		((char *)0x20020000)
+#define CROWD		((char *)0x30000000)
+
+#define CODE		(PROT_READ | PROT_EXEC)
+#define DATA		(PROT_READ | PROT_WRITE)
+
+static int file;
+static long heap_end;
+
+static void map_at(char *address, int prot, int fd)
+{
+	MUST(mmap(address, PAGE, prot,
+		  MAP_PRIVATE | MAP_FIXED | (fd < 0 ? MAP_ANONYMOUS : 0), fd, 0));
+}
+
+static void unmap(void)
+{
+	MUST(munmap(SCRATCH, PAGE));
+}
+
+static void map_code(void)
+{
+	map_at(SCRATCH, CODE, file);
+}
+
+static void map_and_unmap_code(void)
+{
+	map_code();
+	unmap();
+}
+
+static void map_and_unmap_data(void)
+{
+	map_at(SCRATCH, DATA, -1);
+	unmap();
+}
+
+static void protect_and_back(void)
+{
+	MUST(mprotect(RESIDENT, PAGE, DATA));
+	MUST(mprotect(RESIDENT, PAGE, CODE));
+}
+
+static void grow_and_shrink(void)
+{
+	MUST(mremap(RESIDENT, PAGE, 2 * PAGE, 0));
+	MUST(mremap(RESIDENT, 2 * PAGE, PAGE, 0));
+}
+
+static void move_and_back(void)
+{
+	MUST(mremap(RESIDENT, PAGE, PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, MOVED));
+	MUST(mremap(MOVED, PAGE, PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, RESIDENT));
+}
+
+static void set_break(long end)
+{
+	if (syscall(SYS_brk, end) != end)
+		errx(1, "brk failed");
+}
+
+static void break_and_back(void)
+{
+	set_break(heap_end + PAGE);
+	set_break(heap_end);
+}
+
+static void reap(long child)
+{
+	int status;
+
+	MUST(waitpid(child, &status, 0));
+	if (status)
+		errx(1, "a child ended with status %#x", status);
+}
+
+static void fork_and_exit(void)
+{
+	long child = MUST(syscall(SYS_fork));
+
+	if (!child)
+		_exit(0);
+	reap(child);
+}
+
+static void fork_exec_and_exit(void)
+{
+	static char *const arguments[] = { SELF, "exit", NULL };
+	long child = MUST(syscall(SYS_fork));
+
+	if (!child)
+		_exit(execve(SELF, arguments, arguments + 2));
+	reap(child);
+}
+
+const struct operation operations[] = {
+	{ "data-mmap+munmap", map_and_unmap_data, NULL },
+	{ "code-mmap", map_code, unmap },
+	{ "code-mmap+munmap", map_and_unmap_code, NULL },
+	{ "mprotect-off+on", protect_and_back, NULL },
+	{ "mremap-grow+shrink", grow_and_shrink, NULL },
+	{ "mremap-move+back", move_and_back, NULL },
+	{ "brk-up+down", break_and_back, NULL },
+	{ "fork+exit", fork_and_exit, NULL },
+	{ "fork+exec+exit", fork_exec_and_exit, NULL },
+	{ NULL, NULL, NULL },
+};
+
+const struct operation *find_operation(const char *name)
+{
+	for (const struct operation *op = operations; op->name; op++) {
+		if (!strcmp(op->name, name))
+			return op;
+	}
+	errx(1, "no operation called %s", name);
+}
+
+void prepare_operations(void)
+{
+	file = MUST(open(SELF, O_RDONLY));
+	heap_end = (syscall(SYS_brk, 0) + PAGE - 1) & -PAGE;
+	set_break(heap_end);
+	map_at(RESIDENT, CODE, -1);
+}
+
+/* Leaves a hole after each, so that none merge. */
+void add_mappings(unsigned int count)
+{
+	for (unsigned int i = 0; i < count; i++)
+		map_at(CROWD + 2 * i * PAGE, CODE, -1);
+}
