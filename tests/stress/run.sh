@@ -29,7 +29,8 @@ stress()
 	install_program "$scratch/$2/stress" "$top"/tests/stress/{stress,slabs}.c \
 		"$events/baselines/oprofile.c" "${library_sources[@]}"
 	say "Stressing the $2 kernel: seed $seed, $cpus CPUs; console log: $log"
-	"$top/scripts/boot.sh" -t $((600 + operations / 100)) -c "$cpus" -l "$log" \
+	# Red zones and poison, but not the slow stack trace for each allocation.
+	"$top/scripts/boot.sh" -t $((600 + operations / 100)) -c "$cpus" -l "$log" -a slub_debug=ZP \
 		"$1" "$scratch/$2" /stress "$seed" "$operations" "${@:3}" |
 		tee "$scratch/$2.out" | sed -un '/^#/p' || status=$?
 

@@ -46,7 +46,7 @@ static bool missed(const struct oracle_result *result)
 
 int main(int argc, char **argv)
 {
-	struct oracle_plan plan = { .steps_per_round = 200, .heavy_factor = 1 };
+	struct oracle_plan plan = { .steps_per_round = 400, .heavy_factor = 1 };
 	struct oracle_result result;
 	unsigned int leaks = 0;
 	pid_t oprofile_reader;

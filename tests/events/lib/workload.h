@@ -9,7 +9,7 @@
 
 #define WORKERS			4
 #define CHILDREN_PER_WORKER	2
-#define STEPS_KEPT		1024
+#define STEPS_KEPT		2048
 #define WORKLOAD_OPTION		"--workload"
 
 struct step {
