@@ -33,7 +33,8 @@ Change and submit
   refresh PATCH=name      fold your edits there, or in TREE, into that patch
   checksums TREE=dir      record the pristine 2.6.0-test2 files that the series changes
   lint                    shellcheck, checkpatch, cppcheck and sparse
-  check-patches           build every 6.12 patch four ways; arm64, nommu, W=1, sparse
+  check-patches [CHECKS="steps cross warnings link"]
+                          build every 6.12 patch four ways; arm64, nommu, W=1, sparse
   mbox [SIGNOFF=1] [REROLL=n] [TREE=dir]
                           write the series as mail; send nothing
   dist                    write build/profile-events.tar.gz
@@ -78,5 +79,8 @@ apply unapply checksums mbox:
 refresh:
 	@scripts/refresh.sh "$${TREE:-$${BUILD:-build}/edit}" "$$PATCH"
 
-kernel edit lint check-patches dist:
+check-patches:
+	@scripts/check-patches.sh $(CHECKS)
+
+kernel edit lint dist:
 	@scripts/$@.sh

@@ -1,14 +1,15 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# usage: check-patches.sh
+# usage: check-patches.sh [CHECK]...
 #
-# Check the 6.12 series as a maintainer's robot would:
-#  - after each patch, the files that it touches compile with PROFILING and
-#    MODULES each on and off, and use no function that a later patch brings;
-#  - the whole series links a kernel without MODULES, and one without PROFILING;
-#  - the touched files compile for arm64 and for arm without an MMU;
-#  - W=1, sparse, kernel-doc and checkpatch have nothing to say about our lines.
+# Check the 6.12 series as a maintainer's robot would; by default, in every way.
+#
+#   steps      after each patch, the files that it touches compile with PROFILING
+#              and MODULES each on and off, and use nothing of a later patch
+#   cross      the touched files compile for arm64 and for arm without an MMU
+#   warnings   W=1, sparse, kernel-doc and checkpatch are silent about our lines
+#   link       the series links a kernel without MODULES, and one without PROFILING
 
 set -euo pipefail
 . "$(dirname "$0")/lib.sh"
@@ -17,6 +18,12 @@ set -euo pipefail
 
 tree=$build/6.12/check
 failures=0
+
+reset_stage()
+{
+	rm -rf "$stage"
+	series_files | copy_files "$pristine" "$stage"
+}
 
 # verdict NAME COMMAND...: run a check, and show its output if it fails.
 verdict()
@@ -114,10 +121,11 @@ compile_step()
 		(cd "$tree/$obj" && our_symbols_resolve)
 }
 
-compile_each_patch()
+check_steps()
 {
 	local name profiling modules applied=()
 
+	reset_stage
 	for name in "${patches[@]}"; do
 		applied+=("$patch_dir/$name")
 		apply_patch "$stage" "$patch_dir/$name"
@@ -195,7 +203,31 @@ kernel_doc()
 		xargs perl scripts/kernel-doc -none -Wall
 }
 
-[ $# -eq 0 ] || usage
+check_cross()
+{
+	verdict arm64 cross_compile arm64 aarch64-linux-gnu- BINFMT_ELF JUMP_LABEL
+	verdict "arm without an MMU" cross_compile arm arm-linux-gnueabi- ARM_SINGLE_ARMV7M
+}
+
+check_warnings()
+{
+	verdict "W=1" no_warning_in_our_lines analyse W=1
+	verdict sparse no_warning_in_our_lines analyse C=1
+	verdict kernel-doc no_warning_in_our_lines kernel_doc
+	verdict "checkpatch --strict" "$top/scripts/checkpatch.sh" 6.12 "${patches[@]/#/$patch_dir/}"
+}
+
+check_link()
+{
+	say "Linking two small kernels, which takes some minutes the first time"
+	verdict "links without MODULES" link_kernel y n
+	verdict "links without PROFILING" link_kernel n y
+}
+
+[ $# -gt 0 ] || set -- steps cross warnings link
+for check; do
+	declare -F "check_$check" >/dev/null || usage
+done
 need source kernel x86_64 lint cross
 pristine=$("$top/scripts/source.sh")
 lock "$tree.lock"
@@ -208,18 +240,13 @@ patch_dir=$scratch/patches
 
 stage=$scratch/stage
 link_tree "$pristine" "$tree"
-series_files | copy_files "$pristine" "$stage"
+reset_stage
+apply_series "$stage"
+sync_tree "$pristine" "$stage" "$tree"
 
-compile_each_patch
-verdict arm64 cross_compile arm64 aarch64-linux-gnu- BINFMT_ELF JUMP_LABEL
-verdict "arm without an MMU" cross_compile arm arm-linux-gnueabi- ARM_SINGLE_ARMV7M
-verdict "W=1" no_warning_in_our_lines analyse W=1
-verdict sparse no_warning_in_our_lines analyse C=1
-verdict kernel-doc no_warning_in_our_lines kernel_doc
-verdict "checkpatch --strict" "$top/scripts/checkpatch.sh" 6.12 "${patches[@]/#/$patch_dir/}"
-say "Linking two small kernels, which takes some minutes the first time"
-verdict "links without MODULES" link_kernel y n
-verdict "links without PROFILING" link_kernel n y
+for check; do
+	"check_$check"
+done
 
 [ "$failures" -eq 0 ] || die "$failures checks failed"
 say "All checks passed"
