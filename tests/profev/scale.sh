@@ -4,7 +4,7 @@
 # usage: scale.sh
 #
 # Measure "profev report" on a recording of the usual size, a minute of two busy
-# CPUs, and on ten and a hundred times that. Needs GNU time, and 2 GB in $TMPDIR.
+# CPUs, and on ten times that. Needs GNU time.
 
 set -euo pipefail
 . "$(dirname "$0")/build.sh"
@@ -15,7 +15,7 @@ build_programs craft
 make_scratch
 
 printf '%10s %10s %8s %12s %8s\n' processes samples MB 'CPU seconds' 'peak KB'
-for processes in 3000 30000 300000; do
+for processes in 3000 30000; do
 	awk -v processes=$processes -v samples=40 -f "$here/churn.awk" |
 		"$programs/craft" >"$scratch/recording"
 	for _ in 1 2 3 4 5; do
