@@ -3,7 +3,7 @@
 # usage: awk -v baseline=VERSION -f report.awk SITES MEASUREMENTS
 #
 # Print the tables, and exit non-zero if a bound is missed. A measurement is
-# "KERNEL OBSERVER WHAT COST RECORDS".
+# "KERNEL OBSERVER WHAT RECORDS COST".
 
 function verdict(value, bound)
 {
@@ -42,36 +42,58 @@ function cell(observer, what)
 		       per_record(observer, what) + 0.5)
 }
 
-function idle(    bound, i, op, extra)
+# The suffix of the kernels whose counts for this operation are exact.
+function exact(op)
+{
+	return ("ours-logged", "nobody", op) in costs ? "-logged" : ""
+}
+
+function label(op)
+{
+	return op (exact(op) ? " *" : "")
+}
+
+function idle(    bound, i, op, before, after, each)
 {
 	bound = modern ? 2 : 5
 	printf "\nNobody listening: at most %d added for each hook site\n", bound
 	printf "%-20s %9s %9s %6s %6s %9s\n", "", "unpatched", "ours", "added", "sites", "per site"
 	for (i = 1; i <= count; i++) {
 		op = operations[i]
-		extra = cost("ours", "nobody", op) - cost("unpatched", "nobody", op)
-		printf "%-20s %9d %9d %6d %6d %9.1f  %s\n", op, cost("unpatched", "nobody", op),
-		       cost("ours", "nobody", op), extra, sites[op], extra / sites[op],
-		       verdict(extra / sites[op], bound)
+		before = cost("unpatched" exact(op), "nobody", op)
+		after = cost("ours" exact(op), "nobody", op)
+		each = (after - before) / sites[op]
+		printf "%-20s %9d %9d %6d %6d %9.1f  %s\n", label(op), before, after,
+		       after - before, sites[op], each, verdict(each, bound)
 	}
 }
 
-function delivery(    i, op)
+function delivery(    i, op, kernel, extra, events)
 {
 	printf "\nAn empty listener: at most 120 for each event\n"
-	printf "%-20s %6s %6s %9s\n", "", "added", "events", "per event"
+	printf "%-20s %8s %8s %6s %9s\n", "", "in all", "delivery", "events", "per event"
 	for (i = 1; i <= count; i++) {
 		op = operations[i]
 		# It listens to the types that the recorder does, which counts them.
-		records["listener", op] = records["recorder", op]
-		if (records["listener", op])
-			printf "%-20s %6d %6d %9.0f  %s\n", op, added("listener", op),
-			       records["listener", op], per_record("listener", op),
-			       verdict(per_record("listener", op), 120)
+		events = records["recorder", op]
+		kernel = "ours" exact(op)
+		extra = cost(kernel, "listener", op) - cost(kernel, "nobody", op)
+		if (events)
+			printf "%-20s %8d %8d %6d %9.0f  %s\n", label(op), added("listener", op),
+			       extra, events, extra / events, verdict(extra / events, 120)
 	}
+	if (modern)
+		print "* From QEMU's log: the files that the series touches, SRCU and the listener.\n" \
+		      "  \"In all\" adds the maple-tree walk that finds what a child inherits."
 }
 
-function recording(    i, op, data, share)
+function share_row(text, observer, op, bound,    share)
+{
+	share = per_record(observer, op) / per_record("perf", op)
+	printf "%-40s %.2f  %s\n", text, share, bound ? verdict(share, bound) : "not bounded: perf omits them"
+}
+
+function recording(    i, op, data)
 {
 	printf "\nRecording: added to the operation (records x added for each)\n"
 	printf "%-20s %-18s", "", "recorder"
@@ -95,13 +117,10 @@ function recording(    i, op, data, share)
 		return
 
 	printf "\nA record of ours as a share of perf's: at most 0.50\n"
-	for (i = 1; i <= count; i++) {
-		op = operations[i]
-		if (op !~ /^(code-mmap|fork.*)$/)
-			continue
-		share = per_record("recorder", op) / per_record("perf", op)
-		printf "%-20s %.2f  %s\n", op, share, verdict(share, 0.5)
-	}
+	share_row("code-mmap", "recorder", "code-mmap", 0.5)
+	share_row("fork+exit, the same two records", "task-recorder", "fork+exit", 0.5)
+	share_row("fork+exit, with inherited images", "recorder", "fork+exit")
+	share_row("fork+exec+exit", "recorder", "fork+exec+exit", 0.5)
 }
 
 function scaling(    n, growth)
@@ -123,7 +142,7 @@ function scaling(    n, growth)
 }
 
 # Each round's time over that of the unpatched kernel in the same round.
-function storm_row(label, kernel, observer,    ratios, i, j, ratio)
+function storm_row(text, kernel, observer,    ratios, i, j, ratio)
 {
 	for (i = 1; i <= storms[kernel, observer]; i++) {
 		ratio = storm_time[kernel, observer, i] / storm_time["unpatched", "nobody", i]
@@ -132,7 +151,7 @@ function storm_row(label, kernel, observer,    ratios, i, j, ratio)
 		ratios[j] = ratio
 	}
 	if (--i)
-		printf "%-20s %.2f (%.2f to %.2f)\n", label, ratios[int((i + 1) / 2)],
+		printf "%-20s %.2f (%.2f to %.2f)\n", text, ratios[int((i + 1) / 2)],
 		       ratios[1], ratios[i]
 }
 
@@ -161,13 +180,13 @@ FNR == NR {
 }
 
 $3 == "storm" {
-	storm_time[$1, $2, ++storms[$1, $2]] = $4
+	storm_time[$1, $2, ++storms[$1, $2]] = $5
 	next
 }
 
 {
-	costs[$1, $2, $3] = $4
-	records[$2, $3] = $5
+	costs[$1, $2, $3] = $5
+	records[$2, $3] = $4
 }
 
 END {

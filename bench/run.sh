@@ -11,6 +11,8 @@
 
 set -euo pipefail
 . "$(dirname "$0")/../scripts/lib.sh"
+. "$top/scripts/series-lib.sh"
+. "$top/bench/trace.sh"
 
 # Apart from the recorder, the two kernels must differ by the series alone.
 check_pair()
@@ -31,19 +33,35 @@ check_pair()
 		die "the two kernels are configured differently"
 }
 
+# changed_objects KERNEL_DIR: those of the core kernel that the series touches.
+changed_objects()
+{
+	local object
+
+	series_files | grep -vE '^(drivers|tools)/' | sed -n 's/\.c$/.o/p' | while read -r object; do
+		[ ! -f "$1/$object" ] || echo "$object"
+	done
+}
+
 # measure ours|unpatched MODE OBSERVER...
 measure()
 {
-	local options=(-c 2)
+	local options=(-c 2) trace=() begin end
 
 	[ "$2" = storm ] ||
 		options=(-c 1 -q -icount -q "shift=0,sleep=off" -q -seed -q 1
 			 -q -rtc -q "base=2003-08-04,clock=vm"
 			 -a "norandmaps tsc=reliable tsc_early_khz=1000000")
+	[ "$2" != forks ] || trace_options "${!1}" "$scratch/log"
 	say "Measuring $1: ${*:2}"
-	"$top/scripts/boot.sh" -t 900 "${options[@]}" "${!1}" "$scratch/root" /bin/bench "${@:2}" \
-		>"$scratch/output" || die "the benchmark failed: $(tail -n 3 "$scratch/output")"
-	sed "s/^/$1 /" "$scratch/output" >>"$scratch/measurements"
+	"$top/scripts/boot.sh" -t 900 "${options[@]}" "${trace[@]}" \
+		"${!1}" "$scratch/root" /bin/bench "${@:2}" >"$scratch/output" ||
+		die "the benchmark failed: $(tail -n 3 "$scratch/output")"
+	if [ "$2" = forks ]; then
+		recount "$scratch/log" "$scratch/output" | sed "s/^/$1-logged /"
+	else
+		sed "s/^/$1 /" "$scratch/output"
+	fi >>"$scratch/measurements"
 }
 
 # bytes FILE...: the text, and the data with the bss, in the files.
@@ -56,14 +74,12 @@ bytes()
 # Summed over objects, since vmlinux rounds its sections up to pages.
 report_size()
 {
-	local object with=() without=() text data old_text old_data
+	local with without text data old_text old_data
 
-	while read -r object; do
-		[ ! -f "$ours/$object" ] || with+=("$ours/$object")
-		[ ! -f "$unpatched/$object" ] || without+=("$unpatched/$object")
-	done < <(series_files | grep -vE '^(drivers|tools)/' | sed -n 's/\.c$/.o/p')
-	read -r text data < <(bytes "${with[@]}")
-	read -r old_text old_data < <(bytes "${without[@]}")
+	mapfile -t with < <(changed_objects "$ours")
+	mapfile -t without < <(changed_objects "$unpatched")
+	read -r text data < <(cd "$ours" && bytes "${with[@]}")
+	read -r old_text old_data < <(cd "$unpatched" && bytes "${without[@]}")
 	printf '\nBytes added %14s %6s\n' text data
 	printf '%-20s %5d %6d\n' events $((text - old_text)) $((data - old_data))
 	read -r text data < <(bytes "$ours"/drivers/char/profev/{buffer,device,events}.o)
@@ -87,7 +103,6 @@ storms=${STORMS:-7}
 baseline=$(baseline_of "$ours")
 check_pair
 has_option "$ours" SMP || storms=0
-. "$top/scripts/series-lib.sh"
 select_series "$baseline"
 
 make_scratch
@@ -98,7 +113,11 @@ mkdir -p "$scratch/root/bin"
 peers=()
 [ "$baseline" != 6.12 ] || peers=(perf trace connector)
 measure unpatched count nobody "${peers[@]}"
-measure ours count nobody listener recorder
+measure ours count nobody listener recorder task-recorder
+if [ "$baseline" = 6.12 ]; then
+	measure unpatched forks nobody
+	measure ours forks nobody listener
+fi
 measure ours scale nobody recorder
 # Alternate, so that a change in the host's load hits both kernels.
 for ((round = 0; round < storms; round++)); do

@@ -37,6 +37,7 @@ extern const struct operation operations[];
 void prepare_operations(void);
 const struct operation *find_operation(const char *name);
 void add_mappings(unsigned int count);
+void reap(long child);
 
 const struct observer *find_observer(const char *name);
 void replay(void);

@@ -18,7 +18,7 @@
 #include "bench.h"
 
 #define TRACING		"/sys/kernel/tracing/"
-#define PERF_PAGES	256UL
+#define PERF_PAGES	1024UL
 #define MAX_CPUS	2
 
 static char buffer[1 << 20] __attribute__((aligned(8)));
@@ -63,7 +63,17 @@ static void stop_listener(void)
 static void start_recorder(void)
 {
 	source = MUST(open("/dev/profev", O_RDONLY | O_NONBLOCK));
-	MUST(ioctl(source, PROFEV_IOC_SET_BUFFER, 4 << 20));
+	/* 2.6.0-test2 has no O_CLOEXEC. */
+	MUST(fcntl(source, F_SETFD, FD_CLOEXEC));
+	MUST(ioctl(source, PROFEV_IOC_SET_BUFFER, 16 << 20));
+}
+
+/* The records that perf writes for a fork and an exit, and no others. */
+static void start_task_recorder(void)
+{
+	start_recorder();
+	MUST(ioctl(source, PROFEV_IOC_SET_MASK,
+		   PROFEV_MASK(PROFEV_FORK) | PROFEV_MASK(PROFEV_EXIT_TASK)));
 }
 
 static unsigned int drain_recorder(void)
@@ -156,7 +166,7 @@ static void enable_trace_events(const char *digit)
 static void start_trace(void)
 {
 	enable_trace_events("1");
-	source = MUST(open(TRACING "trace_pipe", O_RDONLY | O_NONBLOCK));
+	source = MUST(open(TRACING "trace_pipe", O_RDONLY | O_NONBLOCK | O_CLOEXEC));
 }
 
 static unsigned int drain_trace(void)
@@ -194,8 +204,11 @@ static void tell_connector(enum proc_cn_mcast_op op)
 static void start_connector(void)
 {
 	struct sockaddr_nl address = { .nl_family = AF_NETLINK, .nl_groups = CN_IDX_PROC };
+	int room = 4 << 20;
 
-	source = MUST(socket(AF_NETLINK, SOCK_DGRAM | SOCK_NONBLOCK, NETLINK_CONNECTOR));
+	source = MUST(socket(AF_NETLINK, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC,
+			     NETLINK_CONNECTOR));
+	MUST(setsockopt(source, SOL_SOCKET, SO_RCVBUFFORCE, &room, sizeof(room)));
 	MUST(bind(source, (struct sockaddr *)&address, sizeof(address)));
 	tell_connector(PROC_CN_MCAST_LISTEN);
 }
@@ -221,6 +234,7 @@ const struct observer *find_observer(const char *name)
 		{ "nobody", nothing, no_records, nothing },
 		{ "listener", start_listener, no_records, stop_listener },
 		{ "recorder", start_recorder, drain_recorder, close_source },
+		{ "task-recorder", start_task_recorder, drain_recorder, close_source },
 		{ "perf", start_perf, drain_perf, stop_perf },
 		{ "trace", start_trace, drain_trace, stop_trace },
 		{ "connector", start_connector, drain_connector, stop_connector },

@@ -79,7 +79,7 @@ static void break_and_back(void)
 	set_break(heap_end);
 }
 
-static void reap(long child)
+void reap(long child)
 {
 	int status;
 
@@ -131,7 +131,7 @@ const struct operation *find_operation(const char *name)
 
 void prepare_operations(void)
 {
-	file = MUST(open(SELF, O_RDONLY));
+	file = MUST(open(SELF, O_RDONLY | O_CLOEXEC));
 	heap_end = (syscall(SYS_brk, 0) + PAGE - 1) & -PAGE;
 	set_break(heap_end);
 	map_at(RESIDENT, CODE, -1);
