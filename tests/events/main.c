@@ -12,6 +12,8 @@
 #include "suite.h"
 
 #define SKIP_REASON_SIZE 128
+/* Longer than the oracle waits, so that it gets to explain a hang itself. */
+#define TEST_SECONDS (4 * PATIENCE_SECONDS)
 
 static struct test {
 	const char *name;
@@ -60,9 +62,9 @@ static bool wait_for_test(pid_t pid)
 	int status;
 
 	must(sigaction(SIGALRM, &(struct sigaction){ .sa_handler = interrupt }, NULL));
-	alarm(PATIENCE_SECONDS);
+	alarm(TEST_SECONDS);
 	if (waitpid(pid, &status, 0) < 0) {
-		comment("no result after %d seconds", PATIENCE_SECONDS);
+		comment("no result after %d seconds", TEST_SECONDS);
 		return false;
 	}
 	alarm(0);

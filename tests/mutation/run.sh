@@ -6,26 +6,26 @@
 # Take each hook out of Linux 6.12 in turn, and name the first test that fails
 # without it. Fail if no test notices.
 #
-# One kernel serves for all: in it, every call that the series adds to an
-# existing file is skipped if the command line gives that call's number.
+# A hook is a call that the series adds to an existing file, or one in a new
+# file that has its own test for listeners. One kernel serves for all: in it,
+# a hook is skipped if the command line gives its number.
 
 set -euo pipefail
 . "$(dirname "$0")/../../scripts/lib.sh"
 . "$top/scripts/series-lib.sh"
 
-# guard_hooks FILE: print it with its new calls guarded, and list them in $hooks.
+# guard_hooks FILE: print it with its hooks guarded, and list them in $hooks.
 guard_hooks()
 {
-	awk -v file="$1" -v list="$hooks" -v number="$(wc -l <"$hooks")" '
-		NR == FNR { pristine[$0]; next }
-		/^\t+profile_[a-z_]+\(/ && !($0 in pristine) {
-			name = $1
-			sub(/\(.*/, "", name)
-			print ++number, file ":" FNR, name >>list
-			sub(/profile_/, "if (({ extern int skipped_hook; skipped_hook; }) == " \
-					number ") { } else &")
+	awk -v file="$1" -v original="$pristine/$1" -v list="$hooks" -v number="$(wc -l <"$hooks")" '
+		BEGIN { while ((getline line <original) > 0) { old[line]; existed = 1 } }
+		match($0, /profile_[a-z_]+\(/) && /^\t+([a-z]+ = )?profile_/ &&
+		(existed ? !($0 in old) : previous ~ /if \(profile_listening\(/) {
+			print ++number, file ":" FNR, substr($0, RSTART, RLENGTH - 1) >>list
+			sub(/^\t+/, "&if (({ extern int skipped_hook; skipped_hook; }) == " \
+				    number ") { } else ")
 		}
-		{ print }' "$pristine/$1" "$scratch/a/$1"
+		{ print; previous = $0 }' "$scratch/a/$1"
 }
 
 write_patch()
@@ -40,7 +40,7 @@ write_patch()
 	cp -r "$scratch/a" "$scratch/b"
 
 	while read -r file; do
-		[[ $file != *.c || ! -f $pristine/$file ]] || guard_hooks "$file" >"$scratch/b/$file"
+		[[ $file != *.c || $file = tools/* ]] || guard_hooks "$file" >"$scratch/b/$file"
 	done < <(series_files)
 	printf '%s\n' '#include <linux/moduleparam.h>' 'int skipped_hook;' \
 		'core_param(skipped_hook, skipped_hook, int, 0);' >>"$scratch/b/kernel/profile.c"
@@ -73,7 +73,7 @@ while read -r number place name; do
 	run_suite "$number" || true
 	failed=$(sed -n 's/^not ok [0-9]* //p' "$scratch/tap")
 	[ "$failed" ] || unnoticed=$((unnoticed + 1))
-	printf '%-26s %-22s %s\n' "$place" "$name" "${failed:-NO TEST FAILED}"
+	printf '%-28s %-22s %s\n' "$place" "$name" "${failed:-NO TEST FAILED}"
 done <"$hooks"
 
 total=$(wc -l <"$hooks")

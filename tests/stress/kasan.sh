@@ -58,7 +58,8 @@ part_stress-ng()
 	cp "$here/stress-ng.job" "$root/"
 	install_observer "$kernel" "$root" -m64
 	"$top/scripts/boot.sh" -t 1800 -m 2048 "$kernel" "$root" \
-		/observe -u /usr/bin/stress-ng --job /stress-ng.job | tee "$scratch/output"
+		/observe -u /usr/bin/stress-ng --temp-path /tmp --job /stress-ng.job |
+		tee "$scratch/output"
 	echo "stress-ng: $(sed -n 's/^# //p' "$scratch/output")" >>"$summary"
 }
 
