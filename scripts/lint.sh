@@ -54,7 +54,8 @@ lint_cppcheck()
 	printf '%s\n' "${program_c[@]}" "${module_c[@]}" | grep '\.c$' |
 		cppcheck --quiet --error-exitcode=1 --enable=warning,performance,portability \
 			--inline-suppr --template=gcc -j "$(nproc)" --file-list=- \
-			-D_GNU_SOURCE -DHAVE_PROFILE_EVENTS '-Dnoreturn=__attribute__((noreturn))'
+			-D_GNU_SOURCE -DHAVE_PROFILE_{EVENTS,UNLOAD_EVENTS,REPLAY} \
+			'-Dnoreturn=__attribute__((noreturn))'
 }
 
 sparse_modules()
