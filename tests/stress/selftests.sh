@@ -92,7 +92,7 @@ build_theirs()
 	local output=$scratch/theirs/$1 files=("${@:2}")
 
 	mkdir -p "$output"
-	make_selftests "$1" OUTPUT="$output" "${files[@]/#/$output/}"
+	make_selftests "$1" USERCFLAGS=-w OUTPUT="$output" "${files[@]/#/$output/}"
 }
 
 prepare_theirs()
@@ -116,7 +116,8 @@ run_theirs()
 	say "Running the mm and exec selftests, $1"
 	"$top/scripts/boot.sh" -t 900 "$2" "$scratch/theirs" "${@:3}" /bin/sh /all |
 		tee "$build/logs/selftests-$1.out" |
-		sed -nE '/^(test|status) /p; s/^((not )?ok [0-9]+( # SKIP)?).*/\1/p' >"$scratch/$1"
+		sed -nE '/^(test|status) /p; s/^(ok [0-9]+).*( # SKIP).*/\1\2/p; t
+			 s/^((not )?ok [0-9]+).*/\1/p' >"$scratch/$1"
 }
 
 [ $# -eq 0 ] || usage

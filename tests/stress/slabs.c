@@ -79,9 +79,12 @@ static void take_census(struct census *census)
 	check(census->count);
 }
 
-void slabs_remember(void)
+bool slabs_remember(void)
 {
+	if (access(SLABINFO, R_OK))
+		return false;
 	take_census(&before);
+	return true;
 }
 
 unsigned int slabs_count_leaks(long *largest_growth)

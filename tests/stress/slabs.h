@@ -3,11 +3,13 @@
 #ifndef SLABS_H
 #define SLABS_H
 
+#include <stdbool.h>
+
 /* An idle kernel's counts wander by less than this many objects a cache. */
 #define SLAB_NOISE 64
 
-/* Takes the counts to compare with. */
-void slabs_remember(void);
+/* Takes the counts to compare with. Returns false if the kernel gives none. */
+bool slabs_remember(void);
 
 /* Returns how many caches have grown by more than the noise, and names them. */
 unsigned int slabs_count_leaks(long *largest_growth);

@@ -48,6 +48,7 @@ int main(int argc, char **argv)
 {
 	struct oracle_plan plan = { .steps_per_round = 400, .heavy_factor = 1 };
 	struct oracle_result result;
+	bool has_slab_counts = false;
 	unsigned int leaks = 0;
 	pid_t oprofile_reader;
 	long growth;
@@ -69,7 +70,7 @@ int main(int argc, char **argv)
 	plan.operations = WARM_UP_OPERATIONS;
 	result = run(&plan);
 	if (!missed(&result)) {
-		slabs_remember();
+		has_slab_counts = slabs_remember();
 		plan.operations = strtoul(argv[2], NULL, 10);
 		plan.show_progress = true;
 		result = run(&plan);
@@ -86,9 +87,13 @@ int main(int argc, char **argv)
 	if (missed(&result))
 		return 1;
 
-	leaks = slabs_count_leaks(&growth);
-	printf("leaking slab caches: %u (most growth: %ld objects; noise: %d)\n", leaks, growth,
-	       SLAB_NOISE);
+	if (has_slab_counts) {
+		leaks = slabs_count_leaks(&growth);
+		printf("leaking slab caches: %u (most growth: %ld objects; noise: %d)\n", leaks,
+		       growth, SLAB_NOISE);
+	} else {
+		printf("leaking slab caches: SKIP, this kernel has no /proc/slabinfo\n");
+	}
 	fflush(stdout);
 
 	if (oprofile_reader) {

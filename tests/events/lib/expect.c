@@ -78,11 +78,11 @@ const struct probe_event *expect(unsigned int type)
 {
 	const struct probe_event *event = peek();
 
-	if (!event)
-		fail("expected %s, got nothing", type_name(type));
-	taken = event - history + 1;
-	if (event->type != type)
-		fail("expected %s, got %s", type_name(type), type_name(event->type));
+	if (event)
+		taken = event - history + 1;
+	if (!event || event->type != type)
+		fail("expected %s, got %s", type_name(type),
+		     event ? type_name(event->type) : "nothing");
 	return event;
 }
 

@@ -8,10 +8,6 @@
 
 #include "probe.h"
 
-#if !HAVE_PROFILE_EVENTS || !HAVE_PROFILE_UNLOAD_EVENTS || !HAVE_PROFILE_REPLAY
-#error "<linux/profile.h> does not advertise the event interface"
-#endif
-
 static int on_fork(struct notifier_block *block, unsigned long val, void *data)
 {
 	probe_note("plain fork", ((struct task_struct *)data)->pid);
@@ -56,6 +52,10 @@ static void unregister_first(unsigned int count)
 static int __init plain_init(void)
 {
 	unsigned int i;
+
+	/* Drivers detect the interface by these, so they must exist. */
+	if (!HAVE_PROFILE_EVENTS || !HAVE_PROFILE_UNLOAD_EVENTS || !HAVE_PROFILE_REPLAY)
+		return -ENODEV;
 
 	for (i = 0; i < ARRAY_SIZE(listeners); i++) {
 		int err = profile_event_register(listeners[i].type, &listeners[i].block);
