@@ -167,6 +167,8 @@ if [ "$baseline" = 6.12 ]; then
 	trust_clocks
 else
 	pack_ext2
+	# On a busy host its test of the IO-APIC timer can fail, and it panics.
+	kernel_args+=(noapic)
 fi
 case $baseline-$arch in
 6.12-x86_64) cpu_model=qemu64 memory=${memory:-1024} ;;

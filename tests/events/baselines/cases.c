@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Cases that only one of the two kernels can have. The kselftest leaves them out. */
+#include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
 
@@ -18,6 +19,28 @@ TEST(oprofile_loads_starts_samples_and_stops)
 	check(oprofile_read());
 	oprofile_unload();
 	check(count_events(EXEC_UNMAP, EXEC_UNMAP, 0) >= 4);
+}
+
+static void make_aio_ring_executable(void)
+{
+	unsigned long ring = 0;
+
+	must(syscall(SYS_io_setup, 1, &ring));
+	must(mprotect((void *)ring, getpagesize(), PROT_READ | PROT_WRITE | PROT_EXEC));
+}
+
+/* 2.6.0-test2 unmaps the ring after the task has left its address space. */
+TEST(exit_raises_no_unload_for_an_aio_ring)
+{
+	pid_t child;
+
+	if (syscall(SYS_io_destroy, 0) && errno == ENOSYS)
+		skip("no AIO");
+	watch(0);
+	child = spawn(make_aio_ring_executable);
+	reap(child);
+	only_event(EXIT_TASK, EXIT_TASK, child);
+	check_eq(count_events(UNLOAD_USER_IMAGE, UNLOAD_USER_IMAGE, child), 0);
 }
 
 static void park_and_replay(void)

@@ -213,6 +213,37 @@ TEST(replay_never_follows_the_exec_that_ended_an_image)
 	check_not_replayed_after(only_event(DO_EXECVE, DO_EXECVE, child));
 }
 
+TEST(replay_of_a_task_keeps_its_address_space_through_an_exec)
+{
+	pid_t child = spawn(park_and_exec), replaying;
+	const struct probe_event *event;
+	__u64 space;
+
+	held_type = DO_FORK;
+	replaying = spawn(park_and_replay);
+	wait_parked(child);
+	wait_parked(replaying);
+	LISTEN(.slot = SPARE_SLOT, .type = DO_FORK, .held_pid = child,
+	       .options = PROBE_HOLD_SUBJECT);
+	watch(0);
+	must(kill(replaying, SIGCONT));
+	wait_for_note("held");
+	event = only_event(DO_FORK, SPARE_SLOT, child);
+	space = event->space;
+
+	must(kill(child, SIGCONT));
+	wait_for_state(child, "D");
+	note("execed");
+	open_gate();
+	reap(replaying);
+
+	while (event->type != EXIT_MMAP || event->space != space) {
+		event = event_after(event);
+		check(event);
+	}
+	check(event > find_note("execed"));
+}
+
 static void park_and_unmap(void)
 {
 	map_and_park();

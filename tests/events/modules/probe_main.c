@@ -93,7 +93,9 @@ static int slot_notify(struct notifier_block *block, unsigned long val, void *da
 
 	if (options & PROBE_REENTER)
 		reenter(slot);
-	if (slot->setup.held_pid == current->tgid && !atomic_read(&gate_open))
+	if (!(options & PROBE_HOLD_SUBJECT))
+		task = current;
+	if (task && slot->setup.held_pid == task->tgid && !atomic_read(&gate_open))
 		probe_wait_at_gate();
 	return options & PROBE_STOP_CHAIN ? NOTIFY_BAD : NOTIFY_OK;
 }

@@ -35,6 +35,7 @@ enum probe_op {
 #define PROBE_REENTER		0x08	/* call the API, and note each result */
 #define PROBE_NO_CALLBACK	0x10	/* notifier_call is NULL */
 #define PROBE_STOP_CHAIN	0x20	/* return NOTIFY_BAD */
+#define PROBE_HOLD_SUBJECT	0x40	/* held_pid is the event's task, not the caller */
 
 struct probe_command {
 	__u32 op;
