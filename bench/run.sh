@@ -82,7 +82,8 @@ report_size()
 	read -r old_text old_data < <(cd "$unpatched" && bytes "${without[@]}")
 	printf '\nBytes added %14s %6s\n' text data
 	printf '%-20s %5d %6d\n' events $((text - old_text)) $((data - old_data))
-	read -r text data < <(bytes "$ours"/drivers/char/profev/{buffer,device,events}.o)
+	mapfile -t with < <(series_files | sed -n 's/^\(drivers.*\)\.c$/\1.o/p')
+	read -r text data < <(cd "$ours" && bytes "${with[@]}")
 	printf '%-20s %5d %6d\n\n' recorder "$text" "$data"
 }
 
