@@ -9,13 +9,11 @@
 
 set -euo pipefail
 . "$(dirname "$0")/../../scripts/guest/lib.sh"
+. "$top/tests/runner/tap-lib.sh"
 
 [ $# -ge 1 ] || usage
 here=$top/tests/containers
-if ! kernel=$(programs_kernel "$1"); then
-	echo "1..0 # SKIP $kernel"
-	exit
-fi
+kernel=$(programs_kernel "$1") || tap_skip_all "$kernel"
 shift
 [ $# -gt 0 ] || set -- "$here"/cases/*.sh
 

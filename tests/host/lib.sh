@@ -3,14 +3,6 @@
 # Assertions and fixtures. The fixture is a project with our Makefile and scripts
 # but a made-up series, and a made-up tree of a few lines for that series.
 
-skip_status=77
-
-skip()
-{
-	echo "$*"
-	exit "$skip_status"
-}
-
 # succeeds COMMAND...: leaves the output in ./out.
 succeeds()
 {

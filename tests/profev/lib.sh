@@ -2,47 +2,32 @@
 # shellcheck shell=bash disable=SC2154
 # What profev's cases have in common, on the host and in a guest.
 
-# run_cases FILE...: run the cases of these files, or those that match $CASES, and print TAP.
-# Each runs in an empty folder of $scratch, under "set -e". A function called
-# case_* runs with $version 2, and one called both_* with 1 and with 2.
+. "$top/tests/runner/tap-lib.sh"
+
+# run_cases FILE...: run the cases of these files, or those that match $CASES. A function
+# called case_* runs with $version 2, and one called both_* with 1 and with 2.
 run_cases()
 {
-	local cases file i name status reason failed=0
+	local file name description version
 
 	for file; do
 		# shellcheck source=/dev/null
 		. "$file"
 	done
-	mapfile -t cases < <(sed -n 's/^\(case_.*\)()$/\1 2/p; s/^\(both_.*\)()$/\1 1\n\1 2/p' "$@" |
-			     grep -e "${CASES:-}")
-	printf 'TAP version 13\n1..%d\n' ${#cases[@]}
-	for i in "${!cases[@]}"; do
-		read -r name version <<<"${cases[i]}"
-		mkdir "$scratch/$i"
-		(
-			set -e
-			cd "$scratch/$i"
-			"$name"
-		) >"$scratch/log" 2>&1 3>"$scratch/skipped"
-		status=$?
-		if [ $status -ne 0 ]; then
-			cat -v "$scratch/log" | head -n 40 | sed 's/^/# /'
-			printf 'not '
-			failed=1
-		fi
-		[[ $name = case_* ]] || name+=", version $version"
-		name=${name#*_}
-		read -r reason <"$scratch/skipped"
-		echo "ok $((i + 1)) ${name//_/ }${reason:+ # SKIP $reason}"
-	done
-	return $failed
+	while read -r name version; do
+		description=${name#*_}
+		[[ $name = case_* ]] || description+=", version $version"
+		tap_case "${description//_/ }" with_version "$version" "$name"
+	done < <(sed -n 's/^\(case_.*\)()$/\1 2/p; s/^\(both_.*\)()$/\1 1\n\1 2/p' "$@" |
+		 grep -e "${CASES:-}")
+	tap_run
 }
 
-# skip REASON: end the case.
-skip()
+# with_version VERSION CASE
+with_version()
 {
-	echo "$*" >&3
-	exit 0
+	version=$1
+	"$2"
 }
 
 # craft: make a recording, of the version under test, from the script on standard input.

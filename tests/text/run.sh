@@ -8,10 +8,8 @@
 
 set -euo pipefail
 . "$(dirname "$0")/../../scripts/guest/lib.sh"
+. "$top/tests/runner/tap-lib.sh"
 
 [ $# -eq 1 ] || usage
-if kernel=$(programs_kernel "$1"); then
-	"$top/tests/events/run.sh" -m64 "$kernel" kernel_text uprobe
-else
-	echo "1..0 # SKIP $kernel"
-fi
+kernel=$(programs_kernel "$1") || tap_skip_all "$kernel"
+"$top/tests/events/run.sh" -m64 "$kernel" kernel_text uprobe

@@ -41,7 +41,5 @@ case_gcc_Python_Node_Java_and_bpftrace_leave_nothing_unattributed()
 	[ "$(rows_like node '\[anon .*')" -gt 0 ] || die "no generated code of Node's: $(cat out)"
 	[ "$(rows_like java '\[anon .*')" -gt 0 ] || die "no generated code of Java's: $(cat out)"
 	has out '[generated] bpf_prog_'
-	head -n 1 out | sed 's/^/# /' >&4
+	head -n 1 out | sed 's/^/# /'
 }
-
-exec 4>&1

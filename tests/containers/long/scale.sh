@@ -8,14 +8,14 @@ measure()
 	/usr/bin/time -o cost -f '%e %U %S %M' profev "${@:2}" >/dev/null
 	awk -v what="$1" -v size="$(stat -c %s data)" '{
 		printf "# %-34s %8.1f %8.1f %9d %9d\n", what, $1, $2 + $3, $4, size / 1024
-	}' cost >&4
+	}' cost
 }
 
 # beside PROCESSES
 beside()
 {
 	printf '# %-34s %8s %8s %9s %9s\n' "$1 processes, $(($1 * 500)) mappings" \
-		seconds CPU 'peak KiB' 'file KiB' >&4
+		seconds CPU 'peak KiB' 'file KiB'
 	background actor crowd "$1" 500 0
 	wait_until test -e ready
 
@@ -26,8 +26,6 @@ beside()
 	is_whole
 	same "$(profev trace -ri data | grep -c crowd/library)" $(($1 * 500))
 }
-
-exec 4>&1
 
 case_nothing_is_unattributed_or_lost_beside_200_processes()
 {
