@@ -10,7 +10,14 @@ override CMD := $(value CMD)
 GUEST_ARCH = $(if $(filter command line,$(origin ARCH)),$(ARCH),$(filter x86_64,$(ARCH)))
 export CMD GUEST_ARCH RESULTS CPUS MEMORY TIMEOUT
 
-TESTS = events text samples recorder profev containers posting peers host export
+# By default, scripts/suites.sh chooses.
+TESTS =
+
+# Any other target would overlook PART, or measure a kernel that it is not meant for.
+takes-part = help run shell test kernel source apply unapply mbox check-patches
+ifneq ($(and $(PART),$(filter-out $(takes-part),$(MAKECMDGOALS))),)
+$(error PART= is only for these targets: $(filter-out help unapply,$(takes-part)))
+endif
 
 # $(call with-kernel,run|test): set $kernel to TREE, checked, or to the default.
 with-kernel = kernel=$$(scripts/kernel/kernel-dir.sh $1 "$$TREE") &&
@@ -20,10 +27,11 @@ Run it (on Linux 6.12, or with TREE=dir on a 2.6.0-test2, 6.12 or 7.3 kernel you
   run [MODULE=dir]        boot and show live events; build and load your modules too
   run CMD='...'           run a command on x86-64, with this machine's programs
   profile CMD='...'       its hottest functions, a flame graph and a timeline
-  test [TESTS=names]      boot with two CPUs and run: $(TESTS)
+  test [TESTS=names]      boot with two CPUs and run: $(shell scripts/suites.sh)
   shell [MODULE=dir]      a BusyBox prompt in the guest (not 2.6.0-test2)
   shell ARCH=x86_64       a Bash prompt, with this machine's programs
   kernel                  build without booting; 6.12 goes into build/kernel
+  source                  a patched tree to read; builds nothing
   profev                  build the profev command for this machine
 
 Patch your own tree
@@ -55,13 +63,14 @@ Change and submit
 
 Settings
   KERNEL=7.3              use Linux 7.3 in place of 6.12
+  PART=events             stop after that part of the series; see its "series" file
   SOURCE=path             a pristine tree, git checkout or tarball, in place of Debian's
   BUILD=dir               where output goes, in place of build/
   RESULTS=dir             the x86-64 guest's /results, in place of build/results
   INSTALL_PACKAGES=no     list missing packages instead of installing them
 endef
 
-.PHONY: help run profile test shell kernel profev apply unapply stress attribution bench \
+.PHONY: help run profile test shell kernel source profev apply unapply stress attribution bench \
 	stress-matrix test-perf test-scale test-programs test-kasan mutation \
 	edit refresh checksums lint check-patches mbox dist
 .NOTPARALLEL:
@@ -73,7 +82,8 @@ run shell profile:
 	@kernel=$$(scripts/guest/choose-kernel.sh) && scripts/guest/$@.sh "$$kernel" "$$MODULE"
 
 test:
-	@$(call with-kernel,test) scripts/tap.sh "$$kernel" $(TESTS:%=tests/%)
+	@$(call with-kernel,test) \
+		scripts/tap.sh "$$kernel" $$(printf 'tests/%s ' $(or $(TESTS),$$(scripts/suites.sh "$$kernel")))
 
 stress:
 	@$(call with-kernel,test) tests/stress/run.sh "$$kernel"
@@ -121,6 +131,9 @@ edit dist:
 
 kernel:
 	@scripts/kernel.sh
+
+source:
+	@scripts/series/patched-copy.sh "$$TREE"
 
 lint:
 	@scripts/checks/lint.sh

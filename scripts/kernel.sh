@@ -1,16 +1,15 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# usage: kernel.sh [-p PATCH] [debug|bench|kasan|kcsan|programs][-unpatched|-posting1]
+# usage: kernel.sh [-p PATCH] [debug|bench|kasan|kcsan|programs][-unpatched|-PART]
 #
 # Build or refresh Linux $KERNEL, by default 6.12, and print its kbuild output
 # folder. The flavours are described in configs/; the default is debug. It has
-# the whole series, none of it, or the first posting alone.
+# the whole series, none of it, or all up to the end of PART, by default $PART.
 #
 #   -p PATCH   apply PATCH on top of the series, in a tree kept for such trials
 
 set -euo pipefail
-shopt -s extglob
 . "$(dirname "$0")/lib.sh"
 . "$top/scripts/series/series-lib.sh"
 . "$top/scripts/kernel/kbuild-lib.sh"
@@ -24,11 +23,11 @@ while getopts p: option; do
 done
 shift $((OPTIND - 1))
 [ $# -le 1 ] || usage
-name=${1:-debug}
+IFS=- read -r flavour part <<<"${1:-debug}"
 
 baseline=$(chosen_baseline)
 
-case ${name%-@(unpatched|posting1)} in
+case $flavour in
 debug) arch=i386 fragments=(base checks debug) ;;
 bench) arch=i386 fragments=(base bench) ;;
 kasan) arch=x86_64 fragments=(base checks kasan) ;;
@@ -39,10 +38,10 @@ esac
 
 [ ! -f "$top/configs/$baseline.config" ] || fragments+=("$baseline")
 
-patch_files=()
-if [[ $name != *-unpatched ]]; then
-	select_series "$baseline"
-	[[ $name != *-posting1 ]] || mapfile -t patches < <(patches_of "${postings[0]}")
+name=$flavour-unpatched patch_files=()
+if [ "$part" != unpatched ]; then
+	select_series "$baseline" "${part:-${PART:-}}"
+	name=$flavour$(part_suffix)
 	patch_files=("${patches[@]/#/$patch_dir/}")
 fi
 if [ "$trial" ]; then

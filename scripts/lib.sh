@@ -29,6 +29,17 @@ usage()
 	exit 2
 }
 
+# is_among WORD [CANDIDATE]...
+is_among()
+{
+	local candidate
+
+	for candidate in "${@:2}"; do
+		[ "$candidate" != "$1" ] || return 0
+	done
+	return 1
+}
+
 # make_scratch: set $scratch to a new folder that goes away with the script.
 make_scratch()
 {
@@ -53,6 +64,15 @@ lock()
 lock_kernel()
 {
 	[ ! -e "$1/.lock" ] || lock "$1/.lock" -s
+}
+
+# copy_tree FROM TO: a copy that shares no file, and is there whole or not at all.
+copy_tree()
+{
+	say "Copying the source to $2"
+	rm -rf "$2.new"
+	cp -a --reflink=auto "$1/." "$2.new"
+	mv "$2.new" "$2"
 }
 
 # source_of KERNEL_DIR: the source tree of a kbuild output folder.

@@ -1,19 +1,19 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# usage: check-patches.sh [CHECK]...
+# usage: [PART=name] check-patches.sh [CHECK]...
 #
-# Check the series for Linux $KERNEL as a maintainer's robot would; by default,
-# in every way.
+# Check the series for Linux $KERNEL as a maintainer's robot would, up to the end
+# of PART if that is set; by default, in every way.
 #
 #   releases   it applies to the oldest and the newest release that Debian serves
 #   steps      after each patch, the files that it touches compile with PROFILING
 #              and MODULES each on and off, and use nothing of a later patch
-#   tools      after each assembled patch, profev or the selftests build
+#   tools      profev and the selftests build in the kernel's tree
 #   cross      the touched files compile for arm64 and for arm without an MMU
 #   warnings   W=1, sparse, kernel-doc and checkpatch are silent about our lines
 #   link       the series links a kernel without MODULES, and one without
-#              PROFILING; the first posting links one alone
+#              PROFILING; each part links one without those after it
 
 set -euo pipefail
 . "$(dirname "$0")/../lib.sh"
@@ -182,6 +182,15 @@ link_kernel()
 	set_up_i386 "$@" && kbuild "$obj" i386 vmlinux
 }
 
+# link_part PART
+link_part()
+{
+	last_part=$1
+	read_series
+	stage_patches "${patches[@]}"
+	link_kernel y y
+}
+
 # compile_touched OBJ ARCH ARGUMENT...
 compile_touched()
 {
@@ -257,15 +266,14 @@ check_warnings()
 
 check_link()
 {
-	local first
+	local part
 
 	say "Linking small kernels, which takes some minutes the first time"
 	verdict "links without MODULES" link_kernel y n
 	verdict "links without PROFILING" link_kernel n y
-	[ "${#postings[@]}" -gt 1 ] || return 0
-	mapfile -t first < <(patches_of "${postings[0]}")
-	stage_patches "${first[@]}"
-	verdict "posting ${postings[0]} links alone" link_kernel y y
+	for part in "${parts[@]:0:${#parts[@]}-1}"; do
+		verdict "links up to the end of $part" link_part "$part"
+	done
 }
 
 # applies_to TARBALL
@@ -296,26 +304,20 @@ check_releases()
 	done
 }
 
-# build_tool PATCH: its files compile, and its folder's Makefile succeeds.
+# build_tool FOLDER SETTING...
 build_tool()
 {
-	local folder=tools/profev options=(CFLAGS='-O2 -Wall -Wextra -Werror') sources
-
-	cd "$scratch/tools" || return
-	if [[ $1 = *-selftests-* ]]; then
-		folder=tools/testing/selftests/profile_events
-		options=(USERCFLAGS=-Werror KHDR_INCLUDES="-isystem $uapi" KDIR="$kernel")
-		mapfile -t sources < <(files_of "$1" | grep '\.c$' | grep -v /modules/)
-		[ "${#sources[@]}" -eq 0 ] || gcc -fsyntax-only -Wall -Werror -D_GNU_SOURCE \
-			-I"${folder%/*}" -isystem "$uapi" "${sources[@]}" || return
-	fi
-	make -s -j"$(nproc)" -C "$folder" "${options[@]}"
+	make -s -j"$(nproc)" -C "$scratch/tools/$1" "${@:2}"
 }
 
 check_tools()
 {
 	local patch kernel uapi
 
+	if stops_before recorder; then
+		skip "profev and the selftests: they come with the recorder part"
+		return
+	fi
 	kernel=$("$top/scripts/kernel.sh")
 	uapi=$("$top/scripts/series/uapi.sh")
 	(cd "$tree" && printf '%s\n' tools/scripts/* include/uapi/linux/profev.h \
@@ -323,14 +325,17 @@ check_tools()
 	(assemble)
 	for patch in "$patch_dir"/assembled/*.patch; do
 		apply_patch "$scratch/tools" "$patch"
-		verdict "${patch#"$patch_dir"/}" build_tool "$patch"
 	done
+	verdict "profev builds" build_tool tools/profev CFLAGS='-O2 -Wall -Wextra -Werror'
+	verdict "the selftests build" build_tool tools/testing/selftests/profile_events \
+		USERCFLAGS=-Werror KHDR_INCLUDES="-isystem $uapi" KDIR="$kernel"
 }
 
 [ $# -gt 0 ] || set -- releases steps tools cross warnings link
 for check; do
 	declare -F "check_$check" >/dev/null || usage
 done
+select_series "$baseline" "${PART:-}"
 need source kernel x86_64 lint
 [[ " $* " != *" cross "* ]] || need cross
 pristine=$("$top/scripts/kernel/source.sh")
@@ -338,7 +343,6 @@ lock "$tree.lock"
 make_scratch
 
 # A run is long, and the patches may be edited meanwhile.
-select_series "$baseline"
 work_on_copy
 
 stage=$scratch/stage

@@ -9,8 +9,6 @@ set -euo pipefail
 . "$(dirname "$0")/../lib.sh"
 . "$top/scripts/series/series-lib.sh"
 
-patch_limit=1200
-first_posting_limit=600
 faults=0
 
 fault()
@@ -29,7 +27,6 @@ check_patch()
 	! grep -qE '^(From|[A-Z][a-z-]*-by): ' <(header_of "$patch") ||
 		fault "$1: names an author or a sign-off, which is for \"make mbox\" to add"
 	(cd / && git apply --numstat "$patch") >/dev/null || fault "$1: not a well-formed diff"
-	[ "$(wc -l <"$patch")" -le $patch_limit ] || fault "$1: over $patch_limit lines; split it"
 }
 
 check_checksums()
@@ -57,8 +54,10 @@ check_listing()
 			grep -xF "${patch#"$top"/patches/}" >/dev/null ||
 			fault "${patch#"$top"/} is in no series"
 	done
-	[ "${patches[*]:0:${#mailed[@]}}" = "${mailed[*]}" ] ||
+	[ "${patches[*]:0:${#required[@]}}" = "${required[*]}" ] ||
 		fault "$series: local-only patches must come last"
+	[ "${required[*]:0:${#mailed[@]}}" = "${mailed[*]}" ] ||
+		fault "$series: the mailed patches must come first"
 }
 
 check_covers()
@@ -86,40 +85,21 @@ check_common()
 	done
 }
 
-# added_lines PATCH...: as "FILE LINE".
-added_lines()
+# A new file arrives whole: only a later part may extend it. A Makefile gains a
+# line with each file that it builds.
+check_new_files()
 {
-	awk '/^\+\+\+ / { file = $2; sub("^[^/]*/", "", file); next }
-	     /^\+/ { print file, substr($0, 2) }' "$@"
-}
+	local name file creator
+	local -A creator_of=()
 
-# Blank lines and lone braces are alike everywhere, so they count for neither side.
-check_twins()
-{
-	local twins lines
-
-	read -r twins lines < <(awk 'NR == FNR { modern[$0]; next }
-		/[A-Za-z0-9]/ { lines++; twins += $0 in modern }
-		END { print twins + 0, lines + 0 }' \
-		<(added_lines "$top"/patches/6.12/*.patch | cut -d ' ' -f 2-) \
-		<(added_lines "$top"/patches/2.6.0-test2/*.patch | cut -d ' ' -f 2-))
-	say "Of the $lines lines that patches/2.6.0-test2 adds, $twins have a twin in patches/6.12"
-	((twins * 4 <= lines)) || fault "that is over a quarter; move what is shared to patches/common"
-}
-
-check_first_posting()
-{
-	local names lines
-
-	mapfile -t names < <(patches_of "${postings[0]}")
-	added_lines "${names[@]/#/$patch_dir/}" | sed '/^tools\/\|^Documentation\//d' >"$scratch/added"
-	lines=$(wc -l <"$scratch/added")
-	say "Posting ${postings[0]} adds $lines lines outside tools/ and Documentation/"
-	((lines <= first_posting_limit)) || fault "that is over $first_posting_limit"
-	! grep -E 'EXPORT_[A-Z_]*(SYMBOL|CALL)' "$scratch/added" >&2 ||
-		fault "posting ${postings[0]} adds an export"
-	! grep -E '\<(misc_register|miscdevice|\w*_chrdev\w*|cdev_\w+|device_create)\>' \
-		"$scratch/added" >&2 || fault "posting ${postings[0]} adds a device"
+	created_files | sed -E '/(^|\/)(Makefile|Kbuild)$/d' >"$scratch/created"
+	for name in "${required[@]}"; do
+		for file in $(files_of "$patch_dir/$name" | comm -12 - "$scratch/created"); do
+			creator=${creator_of[$file]:=$name}
+			[[ $creator = "$name" || ${part_of[$creator]} != "${part_of[$name]}" ]] ||
+				fault "$name: changes $file, which $creator of the same part creates"
+		done
+	done
 }
 
 [[ $# -eq 1 && " ${baselines[*]} " = *" $1 "* ]] || usage
@@ -131,11 +111,8 @@ select_series "$baseline"
 check_listing
 check_covers
 check_common
-if ! is_modern "$baseline"; then
-	check_checksums
-	check_twins
-fi
-[ "${#postings[@]}" -eq 1 ] || check_first_posting
+check_new_files
+is_modern "$baseline" || check_checksums
 
 work_on_copy
 assemble

@@ -24,16 +24,18 @@ own_version_of()
 }
 
 # programs_kernel KERNEL_DIR: print that kernel if it runs the host's programs,
-# or else, for one of our own, its "programs" flavour. Otherwise print why not,
-# and fail. A build that fails is no reason to skip a test: it ends the script.
+# or else, for one of our own, its "programs" flavour with as much of the series.
+# Otherwise print why not, and fail. A build that fails is no reason to skip a
+# test: it ends the script.
 programs_kernel()
 {
-	local reason version
+	local reason version name
 
 	if reason=$(runs_host_programs "$1"); then
 		realpath "$1"
 	elif version=$(own_version_of "$1"); then
-		KERNEL=$version "$top/scripts/kernel.sh" programs || kill $$
+		name=$(basename "$(realpath "$1/..")" -trial)
+		KERNEL=$version PART='' "$top/scripts/kernel.sh" "programs${name#"${name%%-*}"}" || kill $$
 	else
 		echo "$reason"
 		return 1

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# usage: kernel-dir.sh run|test [TREE]
+# usage: [PART=name] kernel-dir.sh run|test [TREE]
 #
 # Print the kernel to boot: TREE, if its image is fit for the purpose, or without
 # TREE our own Linux $KERNEL, built first if need be. Say which it is.
@@ -13,11 +13,12 @@ set -euo pipefail
 # missing_options LEVEL
 missing_options()
 {
-	local version level options option
+	local version part level options option
 
-	while read -r version level options; do
+	while read -r version part level options; do
 		[ "$version" != modern ] || ! is_modern "$baseline" || version=$baseline
 		[[ ($version = any || $version = "$baseline") && $level = "$1" ]] || continue
+		! stops_before "$part" || continue
 		for option in $options; do
 			grep -qx "CONFIG_$option=y" "$kernel/.config" || printf ' CONFIG_%s' "$option"
 		done
@@ -49,16 +50,28 @@ check_age()
 	done < <(series_files | grep '\.[chS]$' | grep -vE '^(Documentation|samples|tools)/')
 }
 
+check_part()
+{
+	local held
+
+	held=$(part_held_by "$source") ||
+		die "$source lacks the series, or has another version of it; apply it and rebuild"
+	! stops_before "$held" ||
+		die "$source has the series up to the part \"$held\"; give PART=$held"
+	[ "$held" = "${parts[-1]}" ] ||
+		die "$source has the series only up to the part \"$held\", or another version of" \
+		    "the rest; give PART=$held, or apply the rest and rebuild"
+}
+
 check_tree()
 {
 	baseline=$(baseline_of_tree "$kernel")
 	source=$(source_of "$kernel")
-	select_series "$baseline"
+	select_series "$baseline" "${PART:-}"
 	need guest
 	make_scratch
 
-	holds_series "$source" ||
-		die "$source lacks the series, or has another version of it; apply it and rebuild"
+	check_part
 	[ -f "$kernel/.config" ] ||
 		die "$kernel has no .config: configure and build that kernel first"
 	image=$(image_of "$kernel")
@@ -73,7 +86,8 @@ if [ "${2:-}" ]; then
 	kernel=$(realpath -m "$2")
 	check_tree
 else
-	chosen_baseline >/dev/null
+	baseline=$(chosen_baseline)
+	select_series "$baseline" "${PART:-}"
 	need source kernel guest
 	kernel=$("$top/scripts/kernel.sh")
 fi

@@ -1,9 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# usage: apply.sh [-n] TREE
+# usage: [PART=name] apply.sh [-n] TREE
 #
-# Apply the series for TREE's kernel version with quilt: all of it, or nothing.
+# Apply the series for TREE's kernel version with quilt, up to the end of PART if
+# that is set. If one patch fails, none is applied.
 #
 #   -n   leave out the assembled patches: profev and the selftests
 
@@ -13,15 +14,16 @@ set -euo pipefail
 . "$top/scripts/series/quilt-lib.sh"
 
 [[ $# -eq 1 || ($# -eq 2 && $1 = -n) ]] || usage
-open_tree "${*: -1}"
+open_tree "${*: -1}" "${PART:-}"
 
 applied=$(applied_patches "$tree")
 if [[ -f $tree/$receipt && $applied || ${applied%%$'\n'*} = "${patches[0]}" ]]; then
-	die "the series is already applied to $tree, up to ${applied##*$'\n'}"
+	die "the series is already applied to $tree, up to ${applied##*$'\n'};" \
+	    "to have more or less of it, run \"make unapply\" first"
 elif [ "$applied" ]; then
 	die "quilt has other patches applied in $tree, up to ${applied##*$'\n'}; pop them first"
-elif holds_series "$tree"; then
-	die "the series is already applied to $tree, though not by quilt"
+elif held=$(part_held_by "$tree"); then
+	die "the series is already applied to $tree, up to the part \"$held\", though not by quilt"
 fi
 [ "$baseline" != 2.6.0-test2 ] || series_files | verify_pristine "$tree" "$tree"
 [ $# -eq 2 ] || assemble
@@ -33,4 +35,4 @@ apply_series "$scratch/trial"
 series_files | copy_files "$tree" "$scratch/stage"
 push_series "$scratch/stage"
 carry_over "$scratch/stage" < <(series_files)
-say "Applied ${#patches[@]} patches for Linux $baseline to $tree"
+say "Applied ${#patches[@]} patches for Linux $baseline${PART:+, up to the end of $PART,} to $tree"

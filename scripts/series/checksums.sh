@@ -13,9 +13,10 @@ set -euo pipefail
 [ "$1" ] || die "name a pristine 2.6.0-test2 tree: TREE=folder"
 version=$(version_of "$1")
 [ "$version" = 2.6.0-test2 ] || die "$1 is Linux $version, not pristine 2.6.0-test2"
-select_series 2.6.0-test2
+baseline=2.6.0-test2
+select_series $baseline
 make_scratch
-! holds_series "$1" || die "$1 is not pristine: the series is applied to it"
+! part_held_by "$1" >/dev/null || die "$1 is not pristine: the series is applied to it"
 
 series_files | copy_files "$1" "$scratch/files"
 (cd "$scratch/files" && find . -type f -printf '%P\n' | LC_ALL=C sort | xargs -r sha256sum) \

@@ -16,10 +16,7 @@ tree=$(edit_tree)
 if [ ! -d "$tree" ]; then
 	need source quilt mail
 	pristine=$("$top/scripts/kernel/source.sh")
-	say "Copying the source to $tree"
-	rm -rf "$tree.new"
-	cp -a --reflink=auto "$pristine" "$tree.new"
-	mv "$tree.new" "$tree"
+	copy_tree "$pristine" "$tree"
 fi
 [ -s "$tree/.pc/applied-patches" ] || "$top/scripts/series/apply.sh" -n "$tree"
 say "Edit the files in $tree, then: make refresh test PATCH=name${KERNEL:+ KERNEL=$KERNEL}"

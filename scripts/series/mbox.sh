@@ -1,11 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# usage: [SIGNOFF=1] [REROLL=N] mbox.sh [TREE]
+# usage: [PART=name] [SIGNOFF=1] [REROLL=N] mbox.sh [TREE]
 #
 # Write the series as mail into build/mbox/VERSION/, and print its recipients
 # and the command that would send it. Nothing is sent and TREE is only read.
-# Without TREE, the series is the one for Linux $KERNEL.
+# Without TREE, the series is the one for Linux $KERNEL. With PART, the mail
+# ends with that part, and goes into build/mbox/VERSION-PART/.
 #
 # A series with a cover-POSTING.txt for each posting gets a folder for each.
 # All but the first are then RFCs.
@@ -38,23 +39,15 @@ read_settings()
 	author_email=${author_email%%>*}
 }
 
-# The assembled patches may be older in the tree than here, so only their hunks
-# in the kernel's own files are undone, and their other files are not copied.
+# Start $scratch/git with the tree's files, less whatever it has of the series.
 copy_baseline()
 {
-	local name applied=no
+	local held
 
-	! holds_series "$tree" || applied=yes
-	series_files >"$scratch/ours"
-	(assemble && changed_files) >"$scratch/changed"
-	sort -u "$scratch/ours" "$scratch/changed" | copy_files "$tree" "$scratch/git"
-	for name in "$patch_dir"/assembled/*.patch; do
-		[ -f "$name" ] || continue
-		filter_patch keep "$scratch/changed" "$name" >"$scratch/part.diff"
-		try_patch "$scratch/git" "$scratch/part.diff" --reverse >/dev/null || true
-	done
-	[ $applied = no ] || remove_series "$scratch/git"
-	add_assembled
+	(select_series "$baseline" && series_files) | copy_files "$tree" "$scratch/git"
+	if held=$(part_held_by "$tree"); then
+		(select_series "$baseline" "$held" && remove_series "$scratch/git")
+	fi
 	is_modern "$baseline" ||
 		files_of "${mailed[@]/#/$patch_dir/}" | verify_pristine "$scratch/git" "$tree"
 }
@@ -81,18 +74,35 @@ name_base()
 	sed -i "s/^base-commit: $(scratch_git rev-parse base)\$/$line/" "$1"
 }
 
+# has_mail PART: is a patch of that part mailed?
+has_mail()
+{
+	local name
+
+	is_among "$1" "${parts[@]}" "${later_parts[@]}" ||
+		die "a cover letter names the part \"$1\", which the series lacks"
+	for name in "${mailed[@]}"; do
+		[ "${part_of[$name]}" != "$1" ] || return 0
+	done
+	return 1
+}
+
 # cover_text FILE: a line "Include: PATH" stands for that file of the project.
+# What follows "Part: NAME" is left out unless that part is mailed; "Part: all" ends it.
 cover_text()
 {
-	local line
+	local line wanted=yes
 
-	sed '1s/^Subject: *//' "$1" | while IFS= read -r line || [ "$line" ]; do
-		if [[ $line = 'Include: '* ]]; then
+	while IFS= read -r line || [ "$line" ]; do
+		case $wanted:$line in
+		*':Part: all') wanted=yes ;;
+		*':Part: '*) has_mail "${line#* }" && wanted=yes || wanted=no ;;
+		'yes:Include: '*)
 			cat "$top/${line#* }" || die "$1 includes a file that cannot be read"
-		else
-			printf '%s\n' "$line"
-		fi
-	done
+			;;
+		yes:*) printf '%s\n' "$line" ;;
+		esac
+	done <"$1" | sed '1s/^Subject: *//'
 }
 
 # write_mail FOLDER COVER [OPTION]...: the patches in $names, which come after the first $earlier.
@@ -111,24 +121,12 @@ write_mail()
 	perl -0777 -pi -e 's/\A.*?\n\n/$& =~ s,\n(?=[ \t]),,gr/se' "$scratch/mail/$1"/*.patch
 }
 
-# get_maintainer.pl is slow, and of the assembled patches those that bring a
-# Makefile speak for the rest of their folder.
-patches_to_look_up()
-{
-	local name
-
-	for name in "${names[@]}"; do
-		[[ $name = assembled/* ]] && ! grep -q '^+++ .*/Makefile$' "$patch_dir/$name" ||
-			echo "$patch_dir/$name"
-	done
-}
-
 # One a line, as "address (role)". 2.6.0-test2 has no get_maintainer.pl.
 find_recipients()
 {
 	if is_modern "$baseline"; then
-		patches_to_look_up | (cd "$tree" && xargs -d '\n' perl scripts/get_maintainer.pl \
-			--nogit --nogit-fallback --nofixes)
+		(cd "$tree" && perl scripts/get_maintainer.pl --nogit --nogit-fallback --nofixes \
+			"${names[@]/#/$patch_dir/}")
 	else
 		echo 'linux-kernel@vger.kernel.org (open list)'
 	fi
@@ -191,11 +189,10 @@ baseline=$(baseline_of_tree "$tree")
 tree=$(source_of "$tree")
 checkout=$tree
 [ "${1:-}" ] || checkout=$build/$baseline/source
-out=$build/mbox/$baseline
-select_series "$baseline"
+select_series "$baseline" "${PART:-}"
+out=$build/mbox/$baseline$(part_suffix)
 
 make_scratch
-work_on_copy
 copy_baseline
 commit_base
 commit_patches "${mailed[@]}"

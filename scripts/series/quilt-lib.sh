@@ -33,7 +33,7 @@ edit_tree()
 	fi
 }
 
-# open_tree DIR: set $tree, $baseline and $scratch, and select the series.
+# open_tree DIR [PART]: set $tree, $baseline and $scratch, and select the series.
 open_tree()
 {
 	[ "$1" ] || die "name the kernel tree: TREE=folder"
@@ -45,7 +45,7 @@ open_tree()
 	[ ! -d "$tree/$journal_name" ] || say "An earlier change to $tree was cut short; undoing it"
 	roll_back
 	baseline=$(baseline_of_tree "$tree") || exit
-	select_series "$baseline"
+	select_series "$baseline" "${2:-}"
 	need quilt
 }
 
@@ -97,7 +97,7 @@ push_series()
 {
 	local output files
 
-	output=$(run_quilt "$1" push -a -q --fuzz=0) || die "quilt: $output"
+	output=$(run_quilt "$1" push -q --fuzz=0 "${patches[-1]:?}") || die "quilt: $output"
 	mapfile -t files < <(quilt_files "$1")
 	(cd "$1" && sha256sum .pc/applied-patches "${files[@]}" >"$receipt")
 }

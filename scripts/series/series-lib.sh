@@ -2,42 +2,73 @@
 # shellcheck shell=bash
 # Reading and applying a series. Source lib.sh first.
 
-# select_series BASELINE: set $series, $patch_dir and the array $patches, whose
-# names are relative to $patch_dir. $mailed is $patches less the local-only ones.
+# select_series BASELINE [PART]: set $series, $patch_dir and what read_series sets,
+# for the series up to the end of PART, or for all of it.
 select_series()
 {
 	case $1 in
 	2.6.0-test2) series=${top:?}/series patch_dir=$top/patches ;;
 	*) series=$top/patches/$1/series patch_dir=$top/patches/$1 ;;
 	esac
+	last_part=${2:-}
 	read_series
 }
 
-# read_series: also set $postings, and $posting_of each patch. A series without
-# "# posting:" lines is one posting, called "all".
+# read_series: read the patches of $series, as far as $last_part, into these arrays.
+# Their names are relative to $patch_dir.
+#
+#   patches       all of them, each with its $part_of
+#   required      those that are not local-only
+#   mailed        those of them that are not under "# posting: none", each with its $posting_of
+#   postings      the postings of those; without "# posting:" lines, one called "all"
+#   parts         the parts that were read; without "# part:" lines, one called "all"
+#   later_parts   the parts after $last_part
 read_series()
 {
-	local name rest posting=all
+	local name rest part=all posting=all
 
 	[ -f "$series" ] || die "$series is missing"
 	! grep -q $'\r\\|^\xef\xbb\xbf' "$series" ||
 		die "$series has DOS line ends or a byte order mark; save it as plain Unix text"
 
-	patches=() mailed=() postings=()
-	declare -gA posting_of=()
+	patches=() required=() mailed=() postings=() parts=() later_parts=()
+	declare -gA part_of=() posting_of=()
 	while read -r name rest || [ "$name" ]; do
+		[[ "$name $rest" != '# part: '* ]] || part=${rest#part: }
 		[[ "$name $rest" != '# posting: '* ]] || posting=${rest#posting: }
 		[[ $name && $name != \#* ]] || continue
+		if [ "$part" != "$last_part" ] && is_among "$last_part" "${parts[@]}"; then
+			is_among "$part" "${later_parts[@]}" || later_parts+=("$part")
+			continue
+		fi
 		[ -f "$patch_dir/$name" ] || die "$series names $name, which is not in $patch_dir"
 		[[ ! $rest || $rest = \#* ]] || die "$series: unexpected \"$rest\" after $name"
-		[[ " ${patches[*]} " != *" $name "* ]] || die "$series names $name twice"
+		! is_among "$name" "${patches[@]}" || die "$series names $name twice"
 		patches+=("$name")
+		part_of[$name]=$part
+		is_among "$part" "${parts[@]}" || parts+=("$part")
 		[[ ! ${rest,,} =~ \#[[:space:]]*local-only$ ]] || continue
+		required+=("$name")
+		[ "$posting" != none ] || continue
 		mailed+=("$name")
 		posting_of[$name]=$posting
-		[[ " ${postings[*]} " = *" $posting "* ]] || postings+=("$posting")
+		is_among "$posting" "${postings[@]}" || postings+=("$posting")
 	done <"$series"
 	[ "${#patches[@]}" -gt 0 ] || die "$series names no patch"
+	[ -z "$last_part" ] || is_among "$last_part" "${parts[@]}" ||
+		die "there is no part \"$last_part\"; PART must be one of: ${parts[*]}"
+}
+
+# stops_before PART: does the selected series end before that part?
+stops_before()
+{
+	is_among "$1" "${later_parts[@]}"
+}
+
+# part_suffix: "-PART" if the selected series stops early, for the name of a folder.
+part_suffix()
+{
+	[ "${#later_parts[@]}" -eq 0 ] || echo "-$last_part"
 }
 
 # work_on_copy: from now on, use a copy of the selected series' patches.
@@ -58,6 +89,7 @@ assemble()
 	local new=${scratch:?}/assembled
 
 	is_modern "${baseline:?}" && [ -d "$top/patches/recipes" ] || return 0
+	! stops_before recorder || return 0
 	exec 7<"$patch_dir"
 	flock 7
 	rm -rf "$new"
@@ -69,14 +101,17 @@ assemble()
 	add_assembled
 }
 
-# add_assembled: add those patches as they were last made, after the last that is mailed.
+# add_assembled: add those patches as they were last made, at the end of the recorder part.
 add_assembled()
 {
-	local folder=$patch_dir/assembled
+	local folder=$patch_dir/assembled name last=${required[-1]}
 
 	[ -d "$folder" ] || return 0
+	for name in "${required[@]}"; do
+		[ "${part_of[$name]}" != recorder ] || last=$name
+	done
 	(cd "$patch_dir" && printf '%s\n' assembled/*.patch) |
-		awk -v last="${mailed[-1]}" 'NR == FNR { names = names "\n" $0; next }
+		awk -v last="$last" 'NR == FNR { names = names "\n" $0; next }
 			{ print $0 ($1 == last ? names : "") }' - "$series" >"$folder/series.$$"
 	mv "$folder/series.$$" "$folder/series"
 	series=$folder/series
@@ -203,26 +238,37 @@ apply_series()
 	done
 }
 
-# remove_series DIR: undo the patches, or fail if DIR lacks one that is mailed.
+# remove_series DIR: undo the patches, or fail if DIR lacks one that is required.
 remove_series()
 {
 	local i patch
 
 	for ((i = ${#patches[@]} - 1; i >= 0; i--)); do
 		patch=$patch_dir/${patches[i]}
-		[ "${posting_of[${patches[i]}]:-}" ] ||
+		is_among "${patches[i]}" "${required[@]}" ||
 			try_patch "$1" "$patch" --reverse --dry-run >/dev/null || continue
 		try_patch "$1" "$patch" --reverse >/dev/null || return
 	done
 }
 
-# holds_series TREE: does TREE have the mailed patches, by whatever means?
+# holds_series TREE: does TREE have the required patches, by whatever means?
 holds_series()
 {
 	rm -rf "${scratch:?}/reversed"
 	series_files | copy_files "$1" "$scratch/reversed"
 	remove_series "$scratch/reversed"
 }
+
+# part_held_by TREE: print the last part up to which TREE has the series, or fail.
+part_held_by()
+(
+	select_series "${baseline:?}"
+	until holds_series "$1"; do
+		[ "${#parts[@]}" -gt 1 ] || exit
+		select_series "$baseline" "${parts[-2]}"
+	done
+	echo "${parts[-1]}"
+)
 
 # verify_pristine DIR NAME: check the files named on stdin against the recorded
 # checksums. Only 2.6.0-test2 has them: its hunks have too little context to

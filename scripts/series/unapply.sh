@@ -35,7 +35,7 @@ stage=$scratch/stage
 
 mapfile -t applied < <(applied_patches "$tree")
 if [ "${#applied[@]}" -eq 0 ]; then
-	! holds_series "$tree" ||
+	! part_held_by "$tree" >/dev/null ||
 		die "the series is in $tree, but quilt did not put it there and cannot take it out"
 	die "the series is not applied to $tree"
 fi

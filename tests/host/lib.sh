@@ -77,7 +77,7 @@ project()
 # real TARGET [VARIABLE]...: make, in the real project, for the kernel under test.
 real()
 {
-	KERNEL=$(baseline_of "${kernel:?}") BUILD=${BUILD:-${build:?}} \
+	KERNEL=$(baseline_of "${kernel:?}") BUILD=${BUILD:-${build:?}} PART=$kernel_part \
 		timeout 1800 make -s -C "${top:?}" "$@"
 }
 
@@ -116,7 +116,8 @@ path_without()
 # Keep the caller's make variables, git settings and identity from the cases.
 isolate()
 {
-	unset ARCH CMD GUEST_ARCH RESULTS CPUS MEMORY TIMEOUT
+	kernel_part=${PART:-}
+	unset PART ARCH CMD GUEST_ARCH RESULTS CPUS MEMORY TIMEOUT
 	unset TREE KERNEL MODULE BUILD SOURCE PATCH SIGNOFF REROLL INSTALL_PACKAGES EMAIL "${!GIT_@}"
 	export GIT_CONFIG_NOSYSTEM=1 GIT_CONFIG_GLOBAL=${scratch:?}/gitconfig
 	git config --global user.name 'Test Submitter'
@@ -234,4 +235,13 @@ applied()
 {
 	"$1_fixture"
 	succeeds project apply TREE="$PWD/tree"
+}
+
+# seem_built: give ./tree every option that is asked for, and an image.
+seem_built()
+{
+	awk '/^[^#]/ { for (i = 4; i <= NF; i++) print "CONFIG_" $i "=y" }' \
+		project/configs/required >tree/.config
+	mkdir -p tree/arch/i386/boot
+	touch -d tomorrow tree/arch/i386/boot/bzImage
 }

@@ -45,7 +45,7 @@ copy_selftests()
 		tools/testing/selftests/{Makefile,lib.mk,*.h,exec,mm} "$scratch/linux")
 	chmod -R u+w "$scratch/linux"
 	"$top/scripts/series/assemble.sh" "$scratch/assembled"
-	cat "$scratch"/assembled/*-selftests-*.patch | patch -s -p1 -d "$scratch/linux"
+	patch -s -p1 -d "$scratch/linux" <"$scratch/assembled/selftests.patch"
 }
 
 # They are written for glibc, so this is not guest-cc.sh.

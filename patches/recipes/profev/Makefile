@@ -8,7 +8,7 @@ override CPPFLAGS += -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -isystem $(OUTPUT)incl
 objects := $(patsubst %.c,$(OUTPUT)%.o,$(wildcard */*.c */*/*.c))
 uapi := $(OUTPUT)include/linux/profev.h
 
-all: $(objects) $(if $(wildcard commands/main.c),$(OUTPUT)profev)
+all: $(OUTPUT)profev
 
 # The one header that is needed from this kernel rather than from the system.
 $(uapi): ../../include/uapi/linux/profev.h

@@ -4,10 +4,9 @@ LDLIBS += -pthread
 
 word_size := $(if $(shell $(CC) $(CFLAGS) -dM -E - </dev/null | grep __LP64__),64,32)
 
-TEST_PROGS := $(wildcard *.sh)
-TEST_GEN_FILES := $(if $(wildcard main.c),profile_events)
-TEST_GEN_FILES += $(if $(wildcard recorder/main.c),recorder-test subject layout$(word_size))
-TEST_GEN_MODS_DIR := $(wildcard modules)
+TEST_PROGS := run.sh recorder.sh
+TEST_GEN_FILES := profile_events recorder-test subject layout$(word_size)
+TEST_GEN_MODS_DIR := modules
 
 LOCAL_HDRS += $(wildcard *.h */*.h)
 

@@ -2,35 +2,35 @@
 # shellcheck shell=bash
 # The patches that are assembled from tests/ and tools/
 
-# The shared fixture with a program of three long files, and a recipe for it.
+# The shared fixture with a small program, and a recipe for it.
 recipe_fixture()
 {
 	shared_fixture
 	mkdir -p project/{patches/recipes/toy,toy/deep,extra}
-	for name in a b c; do
-		{ printf '// licence\n/* About %s. And more. */\n' $name && seq 600; } \
-			>project/toy/deep/$name.c
-	done
-	echo '#include "../../extra/late.h"' >>project/toy/deep/b.c
+	seq 5 >project/toy/deep/a.c
+	echo '#include "../../extra/late.h"' >project/toy/deep/b.c
 	echo late >project/extra/late.h
+	echo true >project/toy/run.sh
+	for folder in toy extra; do
+		printf '# SPDX\nof %s\n' $folder >project/$folder/Kbuild
+	done
+	printf 'Subject: add a toy\n\nWhy.\n---\n' >project/patches/recipes/toy/head.patch
 	cat >project/patches/recipes/toy/recipe.sh <<-'END'
-		into tools/toy
-		take toy . '**/*.c'
+		into=tools/toy
+		take toy . '**/*.c' run.sh Kbuild
 		take extra lib '*.h'
-		stage_files
-		part toy '**' <<<$'Subject: add a toy\n\nWhy.\n---'
+		take_as extra/Kbuild Kbuild
 	END
 }
 
-test_assembly_splits_and_sends_a_header_before_its_user()
+test_assembly_mends_includes_and_joins_Kbuild_files()
 {
 	recipe_fixture
 	succeeds project/scripts/series/assemble.sh made
-	[ "$(echo made/*)" = "$(echo made/0{1,2,3}-toy.patch)" ]
-	grep -qx 'Subject: add a toy, part 2' made/02-*
-	grep -qx ' - deep/b.c: About b.' made/02-*
-	grep -qx '+#include "../lib/late.h"' made/02-*
-	grep -qx '+++ b/tools/toy/lib/late.h' made/0[12]-*
+	patch -p1 <made/toy.patch
+	grep -qx '#include "../lib/late.h"' tools/toy/deep/b.c
+	[[ -f tools/toy/lib/late.h && -x tools/toy/run.sh ]]
+	[ "$(xargs <tools/toy/Kbuild)" = '# SPDX of extra of toy' ]
 
 	sed -i '/^take extra/d' project/patches/recipes/toy/recipe.sh
 	fails 'b.c includes extra/late.h, which no recipe takes' project/scripts/series/assemble.sh made
@@ -40,20 +40,26 @@ test_apply_assembles_and_everything_else_copes()
 {
 	recipe_fixture
 	write_patch project/patches/6.12/tag.patch 'tag it' 3 'echo tag >>kernel/core.c'
-	echo 'tag.patch # local-only' >>project/patches/6.12/series
+	printf '%s\n' '# part: events' modern/hook.patch common/core.patch '# part: recorder' \
+		glue.patch '# part: last' '# posting: none' tag.patch >project/patches/6.12/series
+	for expected in events:common/core recorder:assembled/toy; do
+		succeeds project apply TREE="$PWD/tree" PART="${expected%:*}"
+		[ "$(tail -n 1 tree/.pc/applied-patches)" = "${expected#*:}.patch" ]
+		succeeds project unapply TREE="$PWD/tree"
+	done
 	git -C project init -q
 	git -C project add -A
 	succeeds project apply TREE="$PWD/tree"
 	cmp project/toy/deep/a.c tree/tools/toy/deep/a.c
-	[ "$(tail -n 2 tree/.pc/applied-patches | xargs)" = 'assembled/03-toy.patch tag.patch' ]
+	[ "$(tail -n 2 tree/.pc/applied-patches | xargs)" = 'assembled/toy.patch tag.patch' ]
 	[ -z "$(git -C project ls-files --others --exclude-standard)" ]
 	(cd tree && quilt --quiltrc=- pop -a -q && quilt --quiltrc=- push -a -q)
 
 	echo newer >>project/toy/deep/a.c
 	succeeds project mbox TREE="$PWD/tree"
-	grep -qx +newer project/build/mbox/6.12/0004-*
+	lacks toy project/build/mbox/6.12/*
 	sed -i 's/^hook$/better hook/' tree/mm/two.c
-	refuses 'is assembled' refresh PATCH=01-toy
+	refuses 'is assembled' refresh PATCH=toy
 	rm project/patches/7.3 -r
 	succeeds project refresh TREE="$PWD/tree" PATCH=hook
 	succeeds project unapply TREE="$PWD/tree"

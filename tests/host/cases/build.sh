@@ -144,16 +144,6 @@ test_kernel_forgets_a_patch_that_left_the_series()
 	[ ! -e project/build/6.12/debug/drivers/new/three.c ]
 }
 
-test_kernel_can_have_the_first_posting_alone()
-{
-	buildable_fixture
-	printf '%s\n' '# posting: 1' first.patch '# posting: 2' second.patch \
-		>project/patches/6.12/series
-	image=$(project/scripts/kernel.sh debug-posting1)/arch/x86/boot/bzImage
-	grep -qx 'first hook' "$image"
-	lacks 'second hook' "$image"
-}
-
 test_kernel_says_what_to_do_when_an_update_breaks_the_series()
 {
 	buildable_fixture

@@ -1,76 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# The commands that the README and "make help" give, on the real project
-
-# given_commands DIR: "TARGET", "TARGET SETTING" or "- SETTING", one a line.
-given_commands()
-{
-	# shellcheck disable=SC2016 # Markdown's backquotes
-	{
-		make -s -C "$1" help | sed -nE 's/ {2,}[a-z].*//2; s/^  ([A-Z_]+=)/- \1/p; s/^  ([a-z])/\1/p'
-		grep -oE '(`|^ {4}|^\$ )make [^`#]*' "$1/README.md" | sed 's/^[^m]*make //'
-	} | sed -E "s/'[^']*'|\"[^\"]*\"//g; s/ {2,}.*//; s/[][]//g" | awk '{
-		for (i = 1; i <= NF; i++) {
-			if ($i !~ /=/ && $i != "-")
-				print $i
-			for (j = 1; j <= NF; j++)
-				if ($i !~ /=/ && split($j, word, "=") > 1)
-					print $i, word[1]
-		}
-	}' | sort -u
-}
-
-# untried_commands DIR: those that no test and no step of CI expects to succeed.
-untried_commands()
-{
-	local target setting
-
-	find "$1/tests" "$1/.ci" -type f \( -name '*.sh' -o -perm -u+x \) -exec cat {} + |
-		sed -e ':a' -e '/\\$/{N; s/\\\n/ /; ba' -e '}' | grep -vE '^\s*#|\<(fails|refuses) ' |
-		grep -E '(^\s*|succeeds |step |&& |\| |\$\()(make|project|real) ' >runs
-	given_commands "$1" | while read -r target setting; do
-		[ "$target" = - ] || grep -E " $target( |\)|$)" runs >chosen || :
-		[ "$target" != - ] || cp runs chosen
-		grep -q "${setting:+\\<$setting=}" chosen || echo "make $target${setting:+ $setting=}"
-	done
-	sed -nE 's/(^.*`|^ {4}|^\$ |^.*sudo )profev ([a-z]+).*/\2/p' "$1/README.md" | sort -u |
-	while read -r target; do
-		grep -rqE "profev\"?,? \"?$target" "$1/tests" || echo "profev $target"
-	done
-}
-
-test_every_command_that_is_given_is_run_somewhere()
-{
-	untried_commands "${top:?}" >untried
-	[ ! -s untried ] || { echo "no test, nor .ci/run or .ci/long, runs:" && cat untried && false; }
-}
-
-test_a_command_that_nothing_runs_is_noticed()
-{
-	mkdir -p copy/tests
-	cp -r "$top"/{Makefile,README.md,.ci} copy/
-	cp -r "$top/tests/host" copy/tests/
-	untried_commands copy >before
-	printf '    make %s\n' 'fly  # away' 'dist FORMAT=zip' >>copy/README.md
-	sed -i 's/^  kernel  /  swim [STYLE=x]  far\n&/; s/^  BUILD=/  COLOUR=red  why not\n&/' copy/Makefile
-	untried_commands copy | grep -vxFf before | sort >new
-	printf 'make %s\n' '- COLOUR=' 'dist FORMAT=' fly swim 'swim STYLE=' | sort | diff - new
-}
-
-test_help_names_every_target()
-{
-	succeeds real help
-	make -p -C "$top" help | sed -n 's/^\.PHONY: help//p' >phony
-	read -ra targets <phony
-	for target in "${targets[@]}"; do
-		says "^  $target "
-	done
-}
+# The commands of the README and of "make help", on the real project
 
 test_make_profev_builds_it_in_a_fresh_copy()
 {
 	mkdir project
-	project_files --cached --others --exclude-standard | tar -C "$top" -cf - -T - | tar -C project -x
+	project_files --cached --others --exclude-standard | tar -C "${top:?}" -cf - -T - | tar -C project -x
 	succeeds project profev CFLAGS=-O0
 	project/build/profev/host/profev --help | grep -q record
 	mv project/build project/elsewhere

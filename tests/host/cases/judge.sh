@@ -96,10 +96,7 @@ test_console_check_passes_harmless_lines()
 built_fixture()
 {
 	applied old
-	awk '/^[^#]/ { for (i = 3; i <= NF; i++) print "CONFIG_" $i "=y" }' \
-		project/configs/required >tree/.config
-	mkdir -p tree/arch/i386/boot
-	touch -d tomorrow tree/arch/i386/boot/bzImage
+	seem_built
 }
 
 test_kernel_check_accepts_local_fixes_and_a_newer_checkout()

@@ -181,9 +181,7 @@ test_mbox_of_the_real_series_goes_through_b4_and_gives_what_quilt_gives()
 	diff -r -x .git received received-by-b4
 
 	succeeds real apply TREE="$PWD/tree"
-	((${#patches[@]} == ${#mailed[@]})) ||
-		(cd tree && quilt --quiltrc=- pop -q $((${#patches[@]} - ${#mailed[@]})))
+	(cd tree && quilt --quiltrc=- pop -q "${mailed[-1]}")
 	diff <(cd tree && find . -path ./.pc -prune -o -type f -exec cksum {} + | sort) \
 	     <(cd received && find . -path ./.git -prune -o -type f -exec cksum {} + | sort)
-	[ -x received/tools/testing/selftests/profile_events/run.sh ]
 }

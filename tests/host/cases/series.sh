@@ -106,7 +106,6 @@ check_series()
 test_series_check_finds_faults_of_form()
 {
 	old_fixture
-	sed -i 's/^+[a-z]/& modern/' project/patches/6.12/*.patch
 	succeeds check_series 2.6.0-test2
 	folder=project/patches/2.6.0-test2
 	sed -i '/^Why/d' "$folder/first.patch"
@@ -121,35 +120,30 @@ test_series_check_finds_faults_of_form()
 	says 'stray.patch is not in the series'
 }
 
-test_series_check_keeps_what_is_shared_in_one_place()
+test_series_check_keeps_a_kernel_s_own_files_out_of_common()
 {
 	shared_fixture
-	succeeds check_series 2.6.0-test2
-	sed -i 's/^+glue for .*/+glue/' project/patches/{2.6.0-test2,6.12}/glue.patch
-	fails 'Of the 2 lines .* 2 have a twin' check_series 2.6.0-test2
-
-	write_patch project/patches/common/long.patch 'add much' 3 'seq 1200 >>mm/other.c'
-	fails 'common/long.patch is in no series' check_series 6.12
-	echo common/long.patch >>project/patches/6.12/series
-	fails 'long.patch: over 1200 lines' check_series 6.12
-	says 'long.patch: touches mm/other.c, which the series does not create'
+	write_patch project/patches/common/own.patch 'add more' 3 'echo more >>mm/other.c'
+	fails 'common/own.patch is in no series' check_series 6.12
+	echo common/own.patch >>project/patches/6.12/series
+	fails 'own.patch: touches mm/other.c, which the series does not create' check_series 6.12
 }
 
-test_series_check_holds_the_first_posting_to_its_promises()
+test_series_check_wants_a_new_file_whole_within_its_part()
 {
 	shared_fixture
-	write_patch project/patches/7.3/more.patch 'add more' 3 \
-		'mkdir tools && seq 500 >tools/free.c && seq 569 >kernel/more.c'
-	sed -i '1a more.patch' project/patches/7.3/series
+	fails 'glue.patch: changes kernel/core.c, which common/core.patch of the same' check_series 7.3
+	sed -i '/^glue/i # part: later' project/patches/7.3/series
 	succeeds check_series 7.3
-	says 'Posting 1-perf adds 600 lines'
+	sed -i 's,kernel/core.c,kernel/new/Makefile,' project/patches/{common,6.12}/*.patch
+	succeeds check_series 6.12
+}
 
-	rm -r b/tools b/kernel/more.c
-	write_patch project/patches/7.3/more.patch 'add more' 3 \
-		'{ seq 568 && echo "EXPORT_SYMBOL_GPL(x);" && echo "misc_register(x);"; } >kernel/more.c'
+test_series_check_wants_the_mail_first_and_a_cover_for_each_posting()
+{
+	shared_fixture
+	sed -i '/^common/i # posting: none' project/patches/7.3/series
 	rm project/patches/7.3/cover-2-listeners.txt
-	fails 'that is over 600' check_series 7.3
-	says 'adds an export'
-	says 'adds a device'
+	fails 'the mailed patches must come first' check_series 7.3
 	says 'cover-2-listeners.txt is missing'
 }
