@@ -5,7 +5,8 @@
 #
 # Test "profev export" and "make profile" with the real perf. Prints TAP.
 # SEED= picks other random recordings, and ROUNDS= says how many. CASES= is a
-# pattern for the names of those to run.
+# pattern for the names of those to run. The cases for hotspot and samply are
+# skipped unless those are installed; SAMPLY= names the latter.
 
 set -uo pipefail
 . "$(dirname "$0")/../profev/build.sh"
@@ -39,4 +40,4 @@ build_programs profev craft
 make_scratch
 export LC_ALL=C ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99
 
-run_cases "$suite"/{crafted,recorded}.sh
+run_cases "$suite"/{crafted,symbols,recorded}.sh

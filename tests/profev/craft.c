@@ -160,7 +160,7 @@ static void parse_line(char *text, __u64 time)
 
 	line = (struct line){ .record = { .time = time, .type = type_of(strtok(text, "\n\t ")) } };
 	stack.kernel_depth = 0;
-	while ((key = strtok(NULL, "\n =")) && (value = strtok(NULL, "\n "))) {
+	while ((key = strtok(NULL, "\n\t =")) && (value = strtok(NULL, "\n\t "))) {
 		if (!strcmp(key, "name"))
 			set_name(value);
 		else if (!strcmp(key, "comm"))

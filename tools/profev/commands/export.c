@@ -105,7 +105,6 @@ int cmd_export(int argc, char **argv)
 	draft_begin(&export.draft, &request.output);
 	good = request.write(&export);
 	if (good) {
-		draft_publish(&export.draft);
 		warn_of_losses(&export.model);
 		explain_samples_lost(export.model.samples_lost);
 	}

@@ -2,7 +2,6 @@
 /* The little that export needs of ELF. A static profev, for any guest, cannot have libelf. */
 #include <linux/elf.h>
 #include <endian.h>
-#include <fcntl.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +11,7 @@
 
 #include "build-id.h"
 #include "elf-file.h"
+#include "io.h"
 #include "util.h"
 
 /* The member that is named last, of the elf32_@type or elf64_@type at @offset. */
@@ -24,9 +24,9 @@ struct place {
 	size_t offset, size;
 };
 
-/* All of its bytes are within the file. */
+/* All of its bytes are within the file, unless it is of SHT_NOBITS. */
 struct section {
-	__u64 name, type, address, offset, size, link;
+	__u64 name, type, flags, address, offset, size, link;
 };
 
 static bool holds(const struct elf_file *elf, __u64 offset, __u64 size)
@@ -44,7 +44,7 @@ static bool is_wide(const struct elf_file *elf)
 	return elf->data[EI_CLASS] == ELFCLASS64;
 }
 
-static bool is_elf(const struct elf_file *elf)
+bool elf_is_elf(const struct elf_file *elf)
 {
 	return elf->size >= EI_NIDENT && !memcmp(elf->data, ELFMAG, SELFMAG) &&
 	       elf->data[EI_DATA] == (we_are_big_endian() ? ELFDATA2MSB : ELFDATA2LSB);
@@ -64,7 +64,7 @@ static __u64 number_at(const struct elf_file *elf, __u64 base, const struct plac
 
 static unsigned int section_count(const struct elf_file *elf)
 {
-	return is_elf(elf) ? MEMBER(elf, 0, hdr, e_shnum) : 0;
+	return elf_is_elf(elf) ? MEMBER(elf, 0, hdr, e_shnum) : 0;
 }
 
 static struct section section_at(const struct elf_file *elf, __u64 index)
@@ -73,20 +73,35 @@ static struct section section_at(const struct elf_file *elf, __u64 index)
 	struct section section = {
 		.name = MEMBER(elf, at, shdr, sh_name),
 		.type = MEMBER(elf, at, shdr, sh_type),
+		.flags = MEMBER(elf, at, shdr, sh_flags),
 		.address = MEMBER(elf, at, shdr, sh_addr),
 		.offset = MEMBER(elf, at, shdr, sh_offset),
 		.size = MEMBER(elf, at, shdr, sh_size),
 		.link = MEMBER(elf, at, shdr, sh_link),
 	};
 
-	return holds(elf, section.offset, section.size) ? section : (struct section){};
+	if (section.type == SHT_NOBITS || holds(elf, section.offset, section.size))
+		return section;
+	return (struct section){};
+}
+
+static unsigned int segment_count(const struct elf_file *elf)
+{
+	return elf_is_elf(elf) ? MEMBER(elf, 0, hdr, e_phnum) : 0;
+}
+
+/* Returns where its header is. */
+static __u64 segment_at(const struct elf_file *elf, __u64 index)
+{
+	return MEMBER(elf, 0, hdr, e_phoff) + index * MEMBER(elf, 0, hdr, e_phentsize);
 }
 
 static const char *string_at(const struct elf_file *elf, const struct section *strings, __u64 index)
 {
-	const char *table = elf->data + strings->offset;
-
-	return index < strings->size && !table[strings->size - 1] ? table + index : "";
+	if (strings->type == SHT_NOBITS || index >= strings->size ||
+	    elf->data[strings->offset + strings->size - 1])
+		return "";
+	return elf->data + strings->offset + index;
 }
 
 /* Returns its index, or 0. */
@@ -101,25 +116,30 @@ static unsigned int find_section(const struct elf_file *elf, const char *name)
 	return 0;
 }
 
-bool elf_open(struct elf_file *elf, const char *path)
+bool elf_map(struct elf_file *elf, int fd)
 {
 	struct stat status;
 	void *data;
-	int fd;
 
-	/* A recording can name anything, and merely opening a device can do harm. */
-	*elf = (struct elf_file){};
-	if (stat(path, &status) || !S_ISREG(status.st_mode) || (__u64)status.st_size > SIZE_MAX)
-		return false;
-	fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	if (fd < 0)
+	if (fstat(fd, &status) || (__u64)status.st_size > SIZE_MAX)
 		return false;
 	data = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-	close(fd);
 	if (data == MAP_FAILED)
 		return false;
 	*elf = (struct elf_file){ .data = data, .size = status.st_size };
 	return true;
+}
+
+bool elf_open(struct elf_file *elf, const char *path)
+{
+	int fd = open_regular(path);
+
+	*elf = (struct elf_file){};
+	if (fd >= 0) {
+		elf_map(elf, fd);
+		close(fd);
+	}
+	return elf->data;
 }
 
 void elf_close(struct elf_file *elf)
@@ -129,19 +149,70 @@ void elf_close(struct elf_file *elf)
 	*elf = (struct elf_file){};
 }
 
+/* A module has no segments, and a program needs no sections. */
 unsigned int elf_build_id(const struct elf_file *elf, __u8 *id, unsigned int room)
 {
-	for (unsigned int i = 1; i < section_count(elf); i++) {
-		struct section notes = section_at(elf, i);
-		unsigned int size;
+	unsigned int size = 0;
 
-		if (notes.type != SHT_NOTE)
-			continue;
-		size = build_id_in_notes(elf->data + notes.offset, notes.size, id, room);
-		if (size)
-			return size;
+	for (unsigned int i = 1; !size && i < section_count(elf); i++) {
+		struct section notes = section_at(elf, i);
+
+		if (notes.type == SHT_NOTE)
+			size = build_id_in_notes(elf->data + notes.offset, notes.size, id, room);
 	}
-	return 0;
+	for (unsigned int i = 0; !size && i < segment_count(elf); i++) {
+		__u64 at = segment_at(elf, i), offset = MEMBER(elf, at, phdr, p_offset);
+		__u64 length = MEMBER(elf, at, phdr, p_filesz);
+
+		if (MEMBER(elf, at, phdr, p_type) == PT_NOTE && holds(elf, offset, length))
+			size = build_id_in_notes(elf->data + offset, length, id, room);
+	}
+	return size;
+}
+
+unsigned int elf_build_id_size(const struct elf_file *elf)
+{
+	__u8 id[256];
+
+	return elf_build_id(elf, id, sizeof(id));
+}
+
+bool elf_next_code(const struct elf_file *elf, unsigned int *index, struct elf_segment *segment)
+{
+	while (*index < segment_count(elf)) {
+		__u64 at = segment_at(elf, (*index)++);
+
+		if (MEMBER(elf, at, phdr, p_type) != PT_LOAD ||
+		    !(MEMBER(elf, at, phdr, p_flags) & PF_X))
+			continue;
+		segment->address = MEMBER(elf, at, phdr, p_vaddr);
+		segment->offset = MEMBER(elf, at, phdr, p_offset);
+		segment->size = MEMBER(elf, at, phdr, p_memsz);
+		return true;
+	}
+	return false;
+}
+
+bool elf_has_section(const struct elf_file *elf, const char *name)
+{
+	unsigned int index = find_section(elf, name);
+
+	return index && section_at(elf, index).type != SHT_NOBITS;
+}
+
+bool elf_is_debug_file(const struct elf_file *elf)
+{
+	return find_section(elf, ".text") && !elf_has_section(elf, ".text");
+}
+
+const char *elf_debug_link(const struct elf_file *elf)
+{
+	struct section link;
+
+	if (!elf_has_section(elf, ".gnu_debuglink"))
+		return NULL;
+	link = section_at(elf, find_section(elf, ".gnu_debuglink"));
+	return memchr(elf->data + link.offset, 0, link.size) ? elf->data + link.offset : NULL;
 }
 
 __u64 elf_section_size(const struct elf_file *elf, const char *name)
@@ -158,11 +229,11 @@ struct symbols {
 
 static struct symbols symbols_of(const struct elf_file *elf)
 {
-	unsigned int index = find_section(elf, ".symtab");
+	const char *name = elf_has_section(elf, ".symtab") ? ".symtab" : ".dynsym";
 	struct symbols symbols = {};
 
-	if (index) {
-		symbols.table = section_at(elf, index);
+	if (elf_has_section(elf, name)) {
+		symbols.table = section_at(elf, find_section(elf, name));
 		symbols.names = section_at(elf, symbols.table.link);
 		symbols.step = is_wide(elf) ? sizeof(struct elf64_sym) : sizeof(struct elf32_sym);
 		symbols.count = symbols.table.size / symbols.step;
@@ -198,7 +269,7 @@ static int compare_functions(const void *left, const void *right)
 }
 
 /* Drops aliases and inner labels. A symbol without a size, from assembly, runs up to the next. */
-static size_t separate(struct elf_function *functions, size_t count, __u64 section_end)
+static size_t separate(struct elf_function *functions, size_t count)
 {
 	size_t kept = 0;
 
@@ -207,45 +278,53 @@ static size_t separate(struct elf_function *functions, size_t count, __u64 secti
 
 		if (last && (functions[i].start == last->start || functions[i].start < last->end))
 			continue;
-		if (last && last->end == last->start)
-			last->end = functions[i].start;
 		functions[kept++] = functions[i];
 	}
-	if (kept && functions[kept - 1].end == functions[kept - 1].start)
-		functions[kept - 1].end = section_end;
+	for (size_t i = 0; i < kept; i++) {
+		struct elf_function *function = &functions[i];
+
+		if (function->end != function->start)
+			continue;
+		function->end = function->section_end;
+		if (i + 1 < kept && function[1].start < function->end)
+			function->end = function[1].start;
+	}
 	return kept;
 }
 
 size_t elf_functions(const struct elf_file *elf, const char *name, struct elf_function **functions)
 {
-	unsigned int index = find_section(elf, name);
+	unsigned int wanted = name ? find_section(elf, name) : 0;
 	struct symbols symbols = symbols_of(elf);
-	struct section section;
 	size_t count = 0;
 
 	*functions = NULL;
-	if (!index || !symbols.count)
+	if ((name && !wanted) || !symbols.count)
 		return 0;
-	section = section_at(elf, index);
 	*functions = must_have(calloc(symbols.count, sizeof(**functions)));
 
 	for (size_t i = 0; i < symbols.count; i++) {
 		__u64 at = symbols.table.offset + i * symbols.step;
 		unsigned int type = ELF64_ST_TYPE(MEMBER(elf, at, sym, st_info));
+		unsigned int index = MEMBER(elf, at, sym, st_shndx);
 		struct elf_function *function = &(*functions)[count];
+		struct section section;
 
-		if (MEMBER(elf, at, sym, st_shndx) != index ||
+		if ((name && index != wanted) || index >= section_count(elf) ||
 		    (type != STT_FUNC && type != STT_NOTYPE))
 			continue;
+		section = section_at(elf, index);
 		function->start = MEMBER(elf, at, sym, st_value);
 		function->end = function->start + MEMBER(elf, at, sym, st_size);
+		function->section_end = section.address + section.size;
 		function->name = string_at(elf, &symbols.names, MEMBER(elf, at, sym, st_name));
 
 		/* Arm marks the kind of its instructions with names like "$x". */
 		if (*function->name && *function->name != '$' && function->end >= function->start &&
+		    section.flags & SHF_EXECINSTR &&
 		    function->start - section.address < section.size)
 			count++;
 	}
 	qsort(*functions, count, sizeof(**functions), compare_functions);
-	return separate(*functions, count, section.address + section.size);
+	return separate(*functions, count);
 }

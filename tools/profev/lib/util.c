@@ -113,3 +113,10 @@ char *copy_text(char *to, const char *from, size_t size)
 	to[length] = '\0';
 	return memcpy(to, from, length);
 }
+
+const char *last_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}

@@ -33,6 +33,9 @@ formats_like_printf char *format_string(const char *format, ...);
 /* Copies what fits in @size bytes, with its end, and returns @to. */
 char *copy_text(char *to, const char *from, size_t size);
 
+/* What follows the last slash. */
+const char *last_name(const char *path);
+
 static inline const char *or_empty(const char *text)
 {
 	return text ? text : "";

@@ -167,3 +167,10 @@ const struct image *images_find(const struct images *images, __u64 address)
 
 	return image && image->start <= address ? image : NULL;
 }
+
+const struct image *images_overlap(const struct images *images, __u64 start, __u64 end)
+{
+	const struct image *image = images_next(images, start);
+
+	return image && image->start < end ? image : NULL;
+}

@@ -33,4 +33,7 @@ void images_copy(struct images *to, const struct images *from);
 const struct image *images_find(const struct images *images, __u64 address);
 const struct image *images_next(const struct images *images, __u64 address);
 
+/* The first that has a part in the range, or NULL. */
+const struct image *images_overlap(const struct images *images, __u64 start, __u64 end);
+
 #endif

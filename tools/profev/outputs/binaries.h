@@ -2,9 +2,8 @@
 #ifndef PROFEV_BINARIES_H
 #define PROFEV_BINARIES_H
 
-#include "../lib/elf-file.h"
 #include "../model/images.h"
-#include "perf-file.h"
+#include "symbol-files.h"
 
 #define WARNINGS_SHOWN	10
 
@@ -16,19 +15,23 @@ struct binary {
 	struct build_id build_id;
 	bool listed;		/* in perf's table of build ids */
 
-	/* For the kernel and modules. */
-	bool perf_finds_it;
+	/* If we pass the names on ourselves. They count from the start of the file or section. */
 	struct elf_file elf;
-	struct elf_function *functions;	/* of the file's section, counted from its start */
+	struct elf_function *functions;
 	size_t function_count;
+
+	/* For the kernel's code. */
+	bool perf_finds_it;
+	struct place *place;
 };
 
 /* Zeroed, there are none. */
 struct binaries {
 	/* Filled in by the caller. */
 	const char * const *search;	/* folders and files, up to a NULL */
-	const char *release;		/* the recorded kernel's */
+	const struct origin *origin;
 	__u64 recorded;			/* seconds since 1970, at the latest; 0: not known */
+	struct symbol_files symbol_files;
 
 	struct binary *list;
 	bool same_kernel;
@@ -37,7 +40,10 @@ struct binaries {
 	char *warnings[WARNINGS_SHOWN];
 };
 
-/* Looks only the first time. @image is of a mapped file, of the kernel or of a module. */
+/*
+ * Looks only the first time. @image is of the kernel's code, or is as much of a
+ * file as was mapped in one piece.
+ */
 struct binary *binary_of(struct binaries *binaries, const struct image *image);
 
 /* What the vDSO's has to be, for perf to take the symbols of this machine's. */

@@ -13,7 +13,7 @@ struct export {
 	struct model model;		/* the format keeps it up to date */
 };
 
-/* Each fills the draft. If the recording cannot be read, they say why and return false. */
+/* Each publishes the draft. If the recording cannot be read, they say why and return false. */
 bool export_perf_data(struct export *export);
 bool export_timeline(struct export *export);
 

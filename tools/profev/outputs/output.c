@@ -28,16 +28,9 @@ bool output_is_stdout(const struct output *output)
 
 static bool open_stand_in(struct output *output, int spared)
 {
-	char *path = format_string("%s/.profev-XXXXXX", temporary_folder());
-
 	output->spared = spared;
-	output->stand_in = mkstemp(path);
+	output->stand_in = open_temporary();
 	output->has_stand_in = output->stand_in >= 0;
-	if (output->has_stand_in) {
-		unlink(path);
-		fcntl(output->stand_in, F_SETFD, FD_CLOEXEC);
-	}
-	free(path);
 	return output->has_stand_in;
 }
 

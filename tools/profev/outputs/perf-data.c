@@ -127,7 +127,7 @@ static void take_sample(struct perf_data *data, const struct record *sample)
 	struct thread *thread = get_thread(data, ids);
 
 	set_name(data, thread, task, false);
-	perf_maps_prepare(&data->maps, &thread->leader->told, ids.pid, task, sample);
+	sample = perf_maps_prepare(&data->maps, &thread->leader->told, ids.pid, task, sample);
 	perf_put_sample(&data->file, ids, sample);
 }
 
@@ -239,15 +239,17 @@ bool export_perf_data(struct export *export)
 		.maps = {
 			.file = &data.file,
 			.model = &export->model,
-			.binaries.release = data.file.origin.release,
+			.binaries.origin = &data.file.origin,
 			.binaries.search = export->search,
 			.binaries.recorded = export->recorded,
+			.kernel = { &data.file, &export->model, .binaries = &data.maps.binaries },
 		},
 	};
 	bool good;
 
 	export->model.task_ending = task_ending;
 	export->model.context = &data;
+	symbol_files_begin(&data.maps.binaries.symbol_files, export->draft.target);
 	perf_file_begin(&data.file);
 	good = recording_read(export->recording, take_record, &data);
 	export->model.task_ending = NULL;
@@ -257,6 +259,7 @@ bool export_perf_data(struct export *export)
 		table_for_each(&data.threads, retire_exited_leader, &data);
 		perf_maps_finish(&data.maps);
 		perf_file_end(&data.file);
+		symbol_files_publish(&data.maps.binaries.symbol_files, &export->draft);
 		binaries_warn(&data.maps.binaries);
 	}
 	table_clear(&data.threads, free_thread);

@@ -228,33 +228,32 @@ void perf_put_user_mapping(struct perf_file *file, __u32 pid, const struct perf_
 }
 
 /* samply knows the kernel's only as the older record. Their build ids are in the table. */
-void perf_put_kernel_mapping(struct perf_file *file, const struct perf_mapping *mapping)
+static void put_older_mapping(struct perf_file *file, const struct perf_mapping *mapping,
+			      size_t name_size, __u16 mode)
 {
 	char *at = begin_mapping(file, KERNEL_IDS, mapping);
 
-	end_event(file, add_name(at, mapping->name, KERNEL_NAME_SIZE), PERF_RECORD_MMAP,
-		  PERF_RECORD_MISC_KERNEL, KERNEL_IDS);
+	end_event(file, add_name(at, mapping->name, name_size), PERF_RECORD_MMAP, mode, KERNEL_IDS);
 }
 
-static void put_ksymbol(struct perf_file *file, __u64 start, __u64 end, const char *name,
-			__u16 flags)
+void perf_put_kernel_mapping(struct perf_file *file, const struct perf_mapping *mapping)
 {
-	__u16 kind[] = { PERF_RECORD_KSYMBOL_TYPE_UNKNOWN, flags };
-	char *at = add_32(add_64(begin_record(file), start), end - start);
+	put_older_mapping(file, mapping, KERNEL_NAME_SIZE, PERF_RECORD_MISC_KERNEL);
+}
 
-	at = add_name(mempcpy(at, kind, sizeof(kind)), name, KERNEL_NAME_SIZE);
-	end_event(file, at, PERF_RECORD_KSYMBOL, 0, KERNEL_IDS);
+/* They go by the process id, and perf by the mode. */
+void perf_put_kernel_file(struct perf_file *file, const struct perf_mapping *mapping)
+{
+	put_older_mapping(file, mapping, USER_NAME_SIZE, PERF_RECORD_MISC_USER);
 }
 
 void perf_put_kernel_symbol(struct perf_file *file, __u64 start, __u64 end, const char *name)
 {
-	put_ksymbol(file, start, end, name, 0);
-}
+	__u16 kind[] = { PERF_RECORD_KSYMBOL_TYPE_UNKNOWN, 0 };
+	char *at = add_32(add_64(begin_record(file), start), end - start);
 
-/* There is no record for this, but perf retires a symbol by removing the mapping around it. */
-void perf_put_kernel_unmapping(struct perf_file *file, __u64 start, __u64 end)
-{
-	put_ksymbol(file, start, end, "", PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER);
+	at = add_name(mempcpy(at, kind, sizeof(kind)), name, KERNEL_NAME_SIZE);
+	end_event(file, at, PERF_RECORD_KSYMBOL, 0, KERNEL_IDS);
 }
 
 void perf_file_end_records(struct perf_file *file)

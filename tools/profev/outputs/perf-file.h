@@ -48,7 +48,9 @@ void perf_put_kernel_mapping(struct perf_file *file, const struct perf_mapping *
 
 /* Names the start of the kernel mapping that is there, or else makes one of that name. */
 void perf_put_kernel_symbol(struct perf_file *file, __u64 start, __u64 end, const char *name);
-void perf_put_kernel_unmapping(struct perf_file *file, __u64 start, __u64 end);
+
+/* A mapping of the kernel's that hotspot and samply see, and perf does not. */
+void perf_put_kernel_file(struct perf_file *file, const struct perf_mapping *mapping);
 
 /* After the last record: first this, then each build id, and then perf_file_end(). */
 void perf_file_end_records(struct perf_file *file);

@@ -2,11 +2,9 @@
 #ifndef PROFEV_PERF_MAPS_H
 #define PROFEV_PERF_MAPS_H
 
-#include "../model/model.h"
-#include "binaries.h"
+#include "perf-kernel.h"
 
 #define CHECKED_IMAGES		12
-#define CHECKED_ADDRESSES	1021
 
 /* Spares two searches for each caller: perf has these right, for this version of a space. */
 struct checked {
@@ -28,18 +26,19 @@ struct perf_maps {
 	struct perf_file *file;
 	const struct model *model;
 	struct binaries binaries;
+	struct perf_kernel kernel;
 
 	size_t versions;		/* given to address spaces, in their @user */
-
-	struct images kernel;	/* just what perf believes, but for @text */
-	struct image text;	/* the kernel's own, if perf has it as such; it cannot be retired */
-	__u64 checked[CHECKED_ADDRESSES];	/* some that are in @kernel, inverted */
-	struct table modules;	/* by the hash of their names: those that perf has had as such */
+	struct record shown;
+	struct stack shown_stack;
 };
 
-/* Tells perf whatever it needs to place @sample, and its callers, as the model does. */
-void perf_maps_prepare(struct perf_maps *maps, struct told *told, __u32 pid,
-		       const struct task *task, const struct record *sample);
+/*
+ * Tells perf whatever it needs to place @sample, and its callers, as the model
+ * does. Returns the sample to put, in which some addresses may be others.
+ */
+const struct record *perf_maps_prepare(struct perf_maps *maps, struct told *told, __u32 pid,
+				       const struct task *task, const struct record *sample);
 
 /* Takes every other record, after the model has. */
 void perf_maps_update(struct perf_maps *maps, const struct record *record);

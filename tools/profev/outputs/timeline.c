@@ -342,6 +342,8 @@ bool export_timeline(struct export *export)
 	model->task_ending = NULL;
 	model->space_ending = NULL;
 	draft_write(timeline.draft, tail, sizeof(tail) - 1);
+	if (good)
+		draft_publish(timeline.draft);
 
 	for (size_t slot = 0; slot < ARRAY_SIZE(timeline.labels); slot++)
 		forget_label(&timeline, slot);
