@@ -21,7 +21,8 @@ static void clean_up(void)
 	probe_reset(LATE_LISTENER);
 	unload_watched_modules();
 	for (int type = 0; type < NR_EVENT_TYPES; type++)
-		probe_call(PROBE_REGISTER, MAIN_LISTENER + type, type);
+		if (has_event(type))
+			probe_call(PROBE_REGISTER, MAIN_LISTENER + type, type);
 }
 
 int main(int argc, char **argv)
@@ -36,5 +37,6 @@ int main(int argc, char **argv)
 	workload_resume_if_asked(argc, argv);
 	while (argc == 2 && !strcmp(argv[1], PARK_OPTION))
 		park();
+	skip_for_part = skip;
 	run_tests(&suite, argv + 1);
 }

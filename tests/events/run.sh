@@ -10,6 +10,7 @@
 #   PREFIX   run only the tests whose names start so
 #
 # SEED= changes the random workload, and KERNEL_ARGS= adds to the command line.
+# PART= names the last part of the series that the kernel has.
 
 set -euo pipefail
 . "$(dirname "$0")/guest-lib.sh"
@@ -29,5 +30,5 @@ install_modules "$kernel" "$scratch"
 install_suite "$scratch/profile_events" "${width[@]}"
 
 # The kernel hands what it does not understand to init, as its environment.
-"$top/scripts/boot.sh" -t 1200 -a "SEED=${SEED:-1} ${KERNEL_ARGS:-}" \
+"$top/scripts/boot.sh" -t 1200 -a "SEED=${SEED:-1} PART=${PART:-} ${KERNEL_ARGS:-}" \
 	"$kernel" "$scratch" /profile_events "$@"

@@ -14,6 +14,7 @@
 #include "lib/check.h"
 #include "lib/elf_files.h"
 #include "lib/expect.h"
+#include "lib/part.h"
 #include "lib/system.h"
 
 /* Run with this argument, the program only parks. */

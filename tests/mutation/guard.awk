@@ -3,14 +3,15 @@
 # Print a C file with each statement that is to be taken out guarded by a bit,
 # from "number" on, and add "BIT FILE:FUNCTION:CALL" to the file "list". In a
 # file that has an "original" those are the hooks that the series adds. In the
-# series' own they are the pins, waits and barriers, and the upkeep of the marks.
+# series' own, and in kernel/profile.c, they are the pins, waits and barriers, and
+# the upkeep of the marks.
 
 BEGIN {
 	while ((getline line <original) > 0) {
 		old[line]
 		existed = 1
 	}
-	if (existed)
+	if (existed && file != "kernel/profile.c")
 		wanted = "^\t+profile_[a-z0-9_]+\\("
 	else
 		wanted = "^\t+(smp_w?mb|synchronize_[a-z_]+|profile_replay_wait|profile_mark" \

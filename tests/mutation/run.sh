@@ -20,7 +20,7 @@ write_patch()
 	local file
 
 	select_series "$(chosen_baseline)"
-	{ series_files && echo kernel/profile.c; } | copy_files "$pristine" "$scratch/a"
+	series_files | copy_files "$pristine" "$scratch/a"
 	apply_series "$scratch/a"
 	cp -r "$scratch/a" "$scratch/b"
 
@@ -51,7 +51,7 @@ likely_tests()
 {
 	case $1 in
 	*profile_replay_wait) echo replay_of ;;
-	kernel/profiling/* | *profile_replay*) echo typed replay unregister module ;;
+	kernel/profil* | *profile_replay*) echo typed replay unregister module ;;
 	kernel/module/*) echo module ;;
 	*profile_text) echo kernel_text ;;
 	*profile_v5_16*) echo v5_16 ;;

@@ -55,6 +55,7 @@ TEST(error_when_a_replay_is_killed)
 {
 	pid_t child;
 
+	need_part(PART_REPLAY);
 	child = hold_callback(LOAD_USER_IMAGE, park_and_replay);
 	must(kill(child, SIGKILL));
 	open_gate();

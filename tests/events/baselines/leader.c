@@ -5,6 +5,7 @@
  */
 #include <pthread.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 
 #include "../suite.h"
@@ -33,6 +34,11 @@ static void exit_as_leader(void)
 
 static pid_t spawn_unwanted(void (*leader)(void), void *(*thread)(void *))
 {
+	struct utsname system;
+
+	must(uname(&system));
+	if (!strncmp(system.release, "2.6.0", 5))
+		need_part(PART_FIXES);
 	signal(SIGCHLD, SIG_IGN);
 	second_thread = thread;
 	return spawn(leader);
@@ -57,6 +63,7 @@ TEST(case_thread_execs_while_the_parent_ignores_sigchld)
 	const struct probe_event *event;
 	pid_t child;
 
+	need_part(PART_MORE_EVENTS);
 	watch(ON(DO_EXECVE) | ON(EXIT_TASK));
 	child = spawn_unwanted(stay_as_leader, exec_and_park);
 	wait_parked(child);

@@ -96,6 +96,7 @@ static void profile(void (*round)(void), unsigned int pieces)
 	clock_t start;
 	size_t count;
 
+	need_part(PART_MORE_EVENTS);
 	make_library(LIBRARY_A);
 	make_library(LIBRARY_B);
 	if (!oprofile_start())

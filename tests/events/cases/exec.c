@@ -18,7 +18,8 @@ static const struct probe_event *expect_exec(pid_t child, const char *path)
 	event = expect_task(DO_EXECVE, child);
 	check_eq(event->pid, child);
 	check_eq(event->caller_tid, child);
-	check_eq(event->from_tid, child);
+	if (has_part(PART_MORE_EVENTS))
+		check_eq(event->from_tid, child);
 	if (path)
 		check_file(event, path, 0);
 	/* The old image is gone, and the new one has a stack at most. */
@@ -244,6 +245,7 @@ TEST(case_thread_other_than_the_leader_execs)
 	struct model model;
 	pid_t child, thread;
 
+	need_part(PART_MORE_EVENTS);
 	watch(ON(DO_EXECVE) | ON(EXIT_TASK) | NOTES);
 	child = spawn(exec_from_second_thread);
 	wait_parked(child);
@@ -265,6 +267,7 @@ TEST(exec_that_fails_after_taking_the_leaders_id_ends_the_threads_own)
 	const struct probe_event *event;
 	pid_t child, thread;
 
+	need_part(PART_MORE_EVENTS);
 	watch(ON(DO_FORK) | ON(DO_EXECVE) | ON(EXIT_TASK));
 	child = fail_exec_in_thread();
 	if (!child)

@@ -185,6 +185,7 @@ TEST(fork_announces_each_inherited_image)
 {
 	pid_t child;
 
+	need_part(PART_MORE_EVENTS);
 	must(map_file(0, 2, PROT_RX, make_file("code", 8), 3));
 	must(map_anon(2, 1, PROT_RW));
 	must(map_anon(3, 4, PROT_RWX));
@@ -200,6 +201,7 @@ TEST(fork_leaves_out_dontfork_images)
 {
 	pid_t child;
 
+	need_part(PART_MORE_EVENTS);
 	must(map_anon(0, 3, PROT_RX));
 	if (madvise((void *)arena(1), pages(1), MADV_DONTFORK))
 		skip("no MADV_DONTFORK");
@@ -236,6 +238,7 @@ static void create_threads_while_exiting(void)
 /* A thread that is turned away because its group is exiting was never a task. */
 TEST(fork_racing_with_group_exit_announces_only_real_tasks)
 {
+	need_part(PART_MORE_EVENTS);
 	watch(ON(DO_FORK));
 	for (int i = 0; i < 16; i++)
 		must(waitpid(spawn(create_threads_while_exiting), NULL, 0));
@@ -257,6 +260,7 @@ TEST(case_fork_and_never_exec)
 	struct model model;
 	pid_t child;
 
+	need_part(PART_MORE_EVENTS);
 	watch(0);
 	child = spawn(park);
 	wait_parked(child);

@@ -10,12 +10,14 @@ static const struct probe_command spare = { .slot = SPARE_SLOT, .type = LOAD_USE
 
 static void check_every_type_heard(enum slot listener)
 {
-	unsigned int heard = 0;
+	unsigned int heard = 0, types = 0;
 
+	for (int type = 0; type < NR_EVENT_TYPES; type++)
+		types |= has_event(type) ? ON(type) : 0;
 	for (const struct probe_event *event = NULL; (event = event_after(event));)
 		if (heard_by(event, listener))
 			heard |= ON(event->type);
-	check_eq(heard, ALL_EVENTS);
+	check_eq(heard, types);
 }
 
 TEST(listeners_run_in_order_of_priority)
@@ -37,7 +39,7 @@ TEST(listeners_run_in_order_of_priority)
 
 TEST(listeners_cannot_hide_a_new_event_from_others)
 {
-	for (int type = DO_FORK; type < NR_EVENT_TYPES; type++)
+	for (int type = DO_FORK; type < NR_EVENT_TYPES && has_event(type); type++)
 		LISTEN(.slot = SPARE_SLOT + type, .type = type, .priority = 1,
 		       .options = PROBE_STOP_CHAIN);
 	watch(0);
@@ -70,6 +72,8 @@ TEST(listeners_to_one_type_alone_hear_it)
 {
 	probe_detach(MAIN_LISTENER);
 	for (int type = 0; type < NR_EVENT_TYPES; type++) {
+		if (!has_event(type))
+			continue;
 		check_eq(REGISTER(MAIN_LISTENER + type, type), 0);
 		watch(ALL_EVENTS);
 		raise_every_event();
@@ -132,7 +136,7 @@ TEST(error_for_a_bad_type)
 	for (unsigned int i = 0; i < ARRAY_SIZE(types); i++) {
 		check_eq(REGISTER(SPARE_SLOT, types[i]), -EINVAL);
 		check_eq(UNREGISTER(DO_FORK, types[i]), -EINVAL);
-		check_eq(REPLAY(DO_FORK, types[i]), -EINVAL);
+		check(!has_part(PART_REPLAY) || REPLAY(DO_FORK, types[i]) == -EINVAL);
 	}
 }
 
@@ -143,7 +147,7 @@ TEST(error_for_a_null_block_or_callback)
 		check_eq(REGISTER(PROBE_NO_SLOT, type), -EINVAL);
 		check_eq(REGISTER(SPARE_SLOT, type), -EINVAL);
 		check(UNREGISTER(PROBE_NO_SLOT, type) < 0);
-		check(REPLAY(PROBE_NO_SLOT, type) < 0);
+		check(!has_part(PART_REPLAY) || REPLAY(PROBE_NO_SLOT, type) < 0);
 	}
 }
 
@@ -151,7 +155,7 @@ TEST(error_for_a_block_that_is_on_any_chain)
 {
 	probe_listen(spare);
 	for (int type = 0; type < NR_EVENT_TYPES; type++)
-		check_eq(REGISTER(SPARE_SLOT, type), -EEXIST);
+		check(!has_event(type) || REGISTER(SPARE_SLOT, type) == -EEXIST);
 	watch(0);
 	must(map_anon(0, 1, PROT_RX));
 	only_event(LOAD_USER_IMAGE, SPARE_SLOT, getpid());
@@ -161,10 +165,10 @@ TEST(error_for_a_block_that_is_not_on_that_chain)
 {
 	probe_listen(spare);
 	check_eq(UNREGISTER(SPARE_SLOT, DO_FORK), -ENOENT);
-	check_eq(REPLAY(SPARE_SLOT, DO_FORK), -ENOENT);
+	check(!has_part(PART_REPLAY) || REPLAY(SPARE_SLOT, DO_FORK) == -ENOENT);
 	check_eq(UNREGISTER(SPARE_SLOT, LOAD_USER_IMAGE), 0);
 	check_eq(UNREGISTER(SPARE_SLOT, LOAD_USER_IMAGE), -ENOENT);
-	check_eq(REPLAY(SPARE_SLOT, LOAD_USER_IMAGE), -ENOENT);
+	check(!has_part(PART_REPLAY) || REPLAY(SPARE_SLOT, LOAD_USER_IMAGE) == -ENOENT);
 }
 
 TEST(error_for_a_type_that_has_no_replay)
@@ -180,7 +184,7 @@ static void expect_refusals(void)
 {
 	check_eq(expect_note("register")->val, -EDEADLK);
 	check_eq(expect_note("unregister")->val, -EDEADLK);
-	check_eq(expect_note("replay")->val, -EDEADLK);
+	check_eq(expect_note("replay")->val, has_part(PART_REPLAY) ? -EDEADLK : -EOPNOTSUPP);
 }
 
 TEST(error_for_a_call_from_a_callback)
@@ -191,6 +195,8 @@ TEST(error_for_a_call_from_a_callback)
 	must(map_anon(0, 1, PROT_RX));
 	expect_refusals();
 	expect_end();
+	if (!has_part(PART_REPLAY))
+		return;
 	check_eq(REPLAY(SPARE_SLOT + 1, LOAD_KERNEL_IMAGE), 0);
 	expect_refusals();
 }
@@ -261,6 +267,27 @@ static void with_registration_pending(enum event_type type, void (*action)(void)
 TEST(unregister_waits_for_a_running_callback)
 {
 	with_registration_pending(LOAD_USER_IMAGE, park_and_map_code, give_it_time);
+}
+
+static void unlisten_and_note(void)
+{
+	typed_call(PROBE_UNLISTEN, 0);
+	note("unregistered");
+}
+
+TEST(unregister_of_a_typed_listener_waits_for_a_running_callback)
+{
+	pid_t held, leaving;
+
+	typed_call(PROBE_LISTEN, ON(DO_EXECVE));
+	held = hold_callback(LOAD_USER_IMAGE, park_and_map_code);
+	leaving = spawn(unlisten_and_note);
+	wait_for_state(leaving, "DZ");
+	give_it_time();
+	open_gate();
+	reap(held);
+	reap(leaving);
+	check(wait_for_note("released") < wait_for_note("unregistered"));
 }
 
 static void check_events_still_flow(void)

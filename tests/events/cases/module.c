@@ -239,6 +239,7 @@ TEST(case_module_works_long_in_its_init_function)
 	const struct probe_event *one, *other;
 	pid_t loader;
 
+	need_part(PART_REPLAY);
 	watch(MODULE_EVENTS);
 	loader = spawn(load_slowly);
 	wait_for_note("held");

@@ -16,6 +16,7 @@ TEST(oracle_agrees_with_proc_on_a_random_workload)
 	};
 	struct oracle_result result;
 
+	need_part(PART_REPLAY);
 	/* It prints the seed and the steps instead. */
 	explain_failure = NULL;
 	result = run_oracle(&plan);

@@ -142,6 +142,7 @@ static pid_t during_replay(enum event_type type, void (*action)(void))
 {
 	pid_t child = spawn(action), replaying;
 
+	need_part(PART_REPLAY);
 	wait_parked(child);
 	held_type = type;
 	replaying = hold_callback(type, park_and_replay);
@@ -177,10 +178,12 @@ static void unregister_and_note(void)
 
 TEST(replay_holds_up_an_unregistration_and_stops_at_it)
 {
-	pid_t replaying = hold_callback(DO_FORK, park_and_replay_until_unregistered);
-	pid_t leaving = spawn(unregister_and_note);
 	const struct probe_event *event;
+	pid_t replaying, leaving;
 
+	need_part(PART_REPLAY);
+	replaying = hold_callback(DO_FORK, park_and_replay_until_unregistered);
+	leaving = spawn(unregister_and_note);
 	wait_for_state(leaving, "DZ");
 	check(!find_note("unregistered"));
 	open_gate();
@@ -221,6 +224,7 @@ static pid_t hold_replay_of(pid_t child)
 {
 	pid_t replaying;
 
+	need_part(PART_REPLAY);
 	held_type = DO_FORK;
 	replaying = spawn(park_and_replay);
 	wait_parked(child);
@@ -297,6 +301,7 @@ TEST(replay_of_a_module_holds_up_its_unload)
 {
 	pid_t leaving, replaying;
 
+	need_part(PART_REPLAY);
 	check_eq(load_module(SUBJECT_MODULE, ""), 0);
 	held_type = LOAD_KERNEL_IMAGE;
 	leaving = spawn(park_and_unload);

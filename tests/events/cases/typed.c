@@ -7,6 +7,7 @@
 /* A block for each type below this number was the whole API once. */
 TEST(typed_events_stay_off_the_chains)
 {
+	need_part(PART_MORE_EVENTS);
 	check_eq(probe_call(PROBE_NOTE_NR_TYPES, 0, 0), 0);
 	check_eq(wait_for_note("types")->val, NR_EVENT_TYPES);
 	for (int type = NR_EVENT_TYPES; type < NR_TYPED_EVENTS; type++) {
@@ -59,6 +60,7 @@ TEST(typed_listener_that_copies_maps_hears_no_inherited_image)
 	__u64 own_space;
 	pid_t child;
 
+	need_part(PART_REPLAY);
 	listen_typed(ON(COPY_MMAP) | ON(DO_FORK) | USER_IMAGES);
 	must(map_anon(0, 1, PROT_RX));
 	child = spawn(park);
@@ -76,6 +78,7 @@ TEST(typed_listener_that_copies_maps_hears_what_a_child_lacks)
 {
 	__u64 space;
 
+	need_part(PART_REPLAY);
 	must(map_anon(0, 4, PROT_RX));
 	if (madvise((void *)arena(1), pages(2), MADV_DONTFORK))
 		skip("no MADV_DONTFORK");

@@ -4,6 +4,7 @@
 
 #include "check.h"
 #include "expect.h"
+#include "part.h"
 #include "system.h"
 
 #define EVENTS_SHOWN 40
@@ -78,6 +79,7 @@ const struct probe_event *expect(unsigned int type)
 {
 	const struct probe_event *event = peek();
 
+	need_event(type);
 	if (event)
 		taken = event - history + 1;
 	if (!event || event->type != type)
@@ -129,9 +131,11 @@ const struct probe_event *expect_unload(enum event_cause cause, unsigned int pag
 	return expect_range(UNLOAD_USER_IMAGE, cause, arena(page), arena(page + count));
 }
 
-/* Takes a run of one or more user images. */
+/* Takes a run of one or more user images. The events part tells of no inherited ones. */
 void expect_images(enum event_cause cause, pid_t tid)
 {
+	if (cause == CAUSE_FORK && !has_part(PART_MORE_EVENTS))
+		return;
 	do
 		check_eq(expect_task(LOAD_USER_IMAGE, tid)->cause, cause);
 	while (peek() && peek()->type == LOAD_USER_IMAGE && peek()->cause == cause);
@@ -177,6 +181,7 @@ unsigned int count_events(unsigned int type, unsigned int slot, pid_t tid)
 	const struct probe_event *event = NULL;
 	unsigned int count = 0;
 
+	need_event(type);
 	while ((event = find_after(event, type, slot, tid)))
 		count++;
 	return count;
@@ -220,7 +225,7 @@ void build_model(struct model *model, enum slot listener, const struct probe_eve
 
 	fetch();
 	*model = (struct model){
-		.strict = listener == MAIN_LISTENER,
+		.strict = listener == MAIN_LISTENER && has_part(PART_MORE_EVENTS),
 		.typed = listener >= TYPED_LISTENER,
 	};
 	if (!until)

@@ -6,6 +6,7 @@
 
 #include "check.h"
 #include "model.h"
+#include "part.h"
 
 static struct task **find_task(struct task **link, pid_t tid)
 {
@@ -151,7 +152,8 @@ static const char *apply(struct model *model, const struct probe_event *event)
 			return error;
 		return start_space(model, event->space);
 	case DO_EXECVE:
-		drop_task(find_task(&model->tasks, event->from_tid));
+		drop_task(find_task(&model->tasks,
+				    has_part(PART_MORE_EVENTS) ? event->from_tid : event->tid));
 		error = add_task(model, event);
 		if (error || (event->flags & EVENT_NO_SPACE))
 			return error;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "check.h"
+#include "part.h"
 #include "probe.h"
 #include "system.h"
 
@@ -35,6 +36,10 @@ void probe_unload(void)
 /* A plain write() that blocks would hold the lock on the shared file position. */
 int probe_send(const struct probe_command *command)
 {
+	if (command->op == PROBE_REPLAY || command->op >= PROBE_FOLLOW)
+		need_part(PART_REPLAY);
+	else if (command->slot >= PROBE_TYPED)
+		need_part(PART_MORE_EVENTS);
 	return pwrite(probe_fd, command, sizeof(*command), 0) < 0 ? -errno : 0;
 }
 
@@ -51,6 +56,7 @@ void probe_setup(struct probe_command setup)
 
 void probe_listen(struct probe_command setup)
 {
+	need_event(setup.type);
 	probe_setup(setup);
 	check_eq(probe_call(PROBE_REGISTER, setup.slot, setup.type), 0);
 }
@@ -58,8 +64,9 @@ void probe_listen(struct probe_command setup)
 void probe_attach(enum slot listener, unsigned int options)
 {
 	for (int i = 0; i < NR_EVENT_TYPES; i++)
-		LISTEN(.slot = listener + attach_order[i], .type = attach_order[i],
-		       .options = options);
+		if (has_event(attach_order[i]))
+			LISTEN(.slot = listener + attach_order[i], .type = attach_order[i],
+			       .options = options);
 }
 
 void probe_replay(enum slot listener)
@@ -72,7 +79,8 @@ void probe_replay(enum slot listener)
 void probe_detach(enum slot listener)
 {
 	for (int type = 0; type < NR_EVENT_TYPES; type++)
-		check_eq(probe_call(PROBE_UNREGISTER, listener + type, type), 0);
+		if (has_event(type))
+			check_eq(probe_call(PROBE_UNREGISTER, listener + type, type), 0);
 }
 
 void typed_call(enum probe_op op, unsigned int argument)

@@ -6,6 +6,19 @@
 
 #include "protocol.h"
 
+/* The events part of the series has neither these names nor their events. */
+#ifndef HAVE_PROFILE_LISTENERS
+#define UNLOAD_KERNEL_IMAGE	7
+#define UNLOAD_USER_IMAGE	8
+#define PROFILE_CAUSE_FORK	8
+#define PROFILE_CAUSE_REPLAY	13
+#define NR_PROFILE_TYPES	NR_PROFILE_EVENTS
+#endif
+
+#ifndef HAVE_PROFILE_REPLAY
+#define profile_event_replay(type, block)	(-EOPNOTSUPP)
+#endif
+
 struct file;
 struct task_struct;
 

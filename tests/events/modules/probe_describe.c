@@ -60,20 +60,51 @@ static void describe_module(struct probe_event *event, const struct profile_even
 		event->flags |= EVENT_INIT;
 }
 
+#ifdef HAVE_PROFILE_LISTENERS
+static bool is_text(const struct profile_event *info)
+{
+	return info->type == LOAD_KERNEL_TEXT || info->type == UNLOAD_KERNEL_TEXT;
+}
+
+static bool may_sleep(const struct profile_event *info)
+{
+	return !(PROFILE_BIT(info->type) & PROFILE_ATOMIC_TYPES);
+}
+
+/* The members that come with the more-events part. */
+static void describe_more(struct probe_event *event, const struct profile_event *info)
+{
+	if ((info->type != DO_EXECVE && (info->old_pid || info->old_tid)) ||
+	    (info->type != COPY_MMAP && info->parent_mm) ||
+	    (info->type != RENAME_TASK && !is_text(info) && info->name))
+		event->flags |= FAULT_UNUSED_MEMBER;
+
+	if (info->name)
+		strscpy(event->name, info->name, sizeof(event->name));
+	if (info->type == DO_EXECVE)
+		event->from_tid = info->old_pid;
+	if (info->type == COPY_MMAP) {
+		event->val = (unsigned long)info->parent_mm;
+		if (!rwsem_is_locked(&info->parent_mm->mmap_lock))
+			event->flags |= FAULT_UNLOCKED;
+	}
+}
+#else
+#define is_text(info)			false
+#define may_sleep(info)			true
+#define describe_more(event, info)	do { } while (0)
+#endif
+
 static bool unused_member_set(const struct profile_event *info)
 {
 	bool kernel = info->type == LOAD_KERNEL_IMAGE || info->type == UNLOAD_KERNEL_IMAGE;
 	bool user = info->type == LOAD_USER_IMAGE || info->type == UNLOAD_USER_IMAGE;
-	bool text = info->type == LOAD_KERNEL_TEXT || info->type == UNLOAD_KERNEL_TEXT;
 
 	return (info->type != DO_FORK && (info->parent || info->clone_flags)) ||
-	       (info->type != DO_EXECVE && (info->old_pid || info->old_tid)) ||
 	       (info->type != DO_EXECVE && !user && info->file) ||
-	       (info->type != COPY_MMAP && info->parent_mm) ||
-	       (info->type != RENAME_TASK && !text && info->name) ||
 	       (!kernel && (info->section || info->init || info->module || info->index)) ||
 	       (!user && (info->offset || info->vma)) ||
-	       (!kernel && !user && !text && (info->start || info->end));
+	       (!kernel && !user && !is_text(info) && (info->start || info->end));
 }
 
 /* Fills the zeroed @event, and returns the task that it is about, if any. */
@@ -87,28 +118,20 @@ struct task_struct *probe_describe(struct probe_event *event, const struct profi
 	event->offset = info->offset;
 	event->clone_flags = info->clone_flags;
 	describe_file(event, info->file);
-	if (info->name)
-		strscpy(event->name, info->name, sizeof(event->name));
+	describe_more(event, info);
 	if (!info->mm)
 		event->flags |= EVENT_NO_SPACE;
-	if (!(PROFILE_BIT(info->type) & PROFILE_ATOMIC_TYPES) &&
-	    (preempt_count() || irqs_disabled()))
+	if (may_sleep(info) && (preempt_count() || irqs_disabled()))
 		event->flags |= FAULT_ATOMIC;
 	if (unused_member_set(info))
 		event->flags |= FAULT_UNUSED_MEMBER;
 
-	switch (info->type) {
+	switch ((int)info->type) {
 	case DO_FORK:
 		event->from_tid = info->parent ? info->parent->pid : -1;
 		break;
 	case DO_EXECVE:
-		event->from_tid = info->old_pid;
 		event->nr_vmas = current->mm->map_count;
-		break;
-	case COPY_MMAP:
-		event->val = (unsigned long)info->parent_mm;
-		if (!rwsem_is_locked(&info->parent_mm->mmap_lock))
-			event->flags |= FAULT_UNLOCKED;
 		break;
 	case EXIT_MMAP:
 	case EXEC_UNMAP:
@@ -130,7 +153,7 @@ struct task_struct *probe_describe(struct probe_event *event, const struct profi
 
 static bool arguments_match(const struct profile_event *info, unsigned long val, void *data)
 {
-	switch (info->type) {
+	switch ((int)info->type) {
 	case EXIT_MMAP:
 	case EXEC_UNMAP:
 		return !val && data == info->mm;

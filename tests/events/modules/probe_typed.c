@@ -6,6 +6,7 @@
 
 #include "probe.h"
 
+#ifdef HAVE_PROFILE_LISTENERS
 static struct profile_listener listeners[PROBE_TYPED_SLOTS];
 
 static void log_event(const struct profile_event *info, void *private)
@@ -39,6 +40,7 @@ static int stop_listening(struct profile_listener *listener)
 	return err;
 }
 
+#ifdef HAVE_PROFILE_REPLAY
 static int replay_step(struct profile_listener *listener, unsigned int budget)
 {
 	int ret = profile_replay_step(listener, budget);
@@ -47,6 +49,7 @@ static int replay_step(struct profile_listener *listener, unsigned int budget)
 		return -EAGAIN;
 	return ret == PROFILE_REPLAY_BUSY ? -EBUSY : ret;
 }
+#endif
 
 int probe_typed_command(const struct probe_command *command)
 {
@@ -63,6 +66,7 @@ int probe_typed_command(const struct probe_command *command)
 		return profile_listen_for(listener, command->type);
 	case PROBE_UNLISTEN:
 		return stop_listening(listener);
+#ifdef HAVE_PROFILE_REPLAY
 	case PROBE_FOLLOW:
 		return profile_follow(listener, NULL, current);
 	case PROBE_FOLLOW_NAMESPACE:
@@ -71,6 +75,7 @@ int probe_typed_command(const struct probe_command *command)
 		return profile_replay_begin(listener);
 	case PROBE_REPLAY_STEP:
 		return replay_step(listener, command->type);
+#endif
 	}
 	return -ENOTTY;
 }
@@ -82,3 +87,13 @@ void probe_typed_reset(void)
 	for (i = 0; i < PROBE_TYPED_SLOTS; i++)
 		stop_listening(&listeners[i]);
 }
+#else
+int probe_typed_command(const struct probe_command *command)
+{
+	return -EOPNOTSUPP;
+}
+
+void probe_typed_reset(void)
+{
+}
+#endif /* HAVE_PROFILE_LISTENERS */

@@ -54,8 +54,12 @@ static int __init plain_init(void)
 	unsigned int i;
 
 	/* Drivers detect the interface by these, so they must exist. */
-	if (!HAVE_PROFILE_EVENTS || !HAVE_PROFILE_UNLOAD_EVENTS || !HAVE_PROFILE_REPLAY)
+	if (!HAVE_PROFILE_EVENTS)
 		return -ENODEV;
+#ifdef HAVE_PROFILE_LISTENERS
+	if (!HAVE_PROFILE_UNLOAD_EVENTS)
+		return -ENODEV;
+#endif
 
 	for (i = 0; i < ARRAY_SIZE(listeners); i++) {
 		int err = profile_event_register(listeners[i].type, &listeners[i].block);
