@@ -79,7 +79,7 @@ help:
 	@: $(info $(HELP))
 
 run shell profile:
-	@kernel=$$(scripts/guest/choose-kernel.sh) && scripts/guest/$@.sh "$$kernel" "$$MODULE"
+	@kernel=$$(scripts/guest/choose-kernel.sh $@) && scripts/guest/$@.sh "$$kernel" "$$MODULE"
 
 test:
 	@$(call with-kernel,test) \

@@ -3,7 +3,7 @@
 # Running steps, and counting their results.
 
 . scripts/lib.sh
-unset KERNEL TREE
+unset KERNEL TREE PART
 make_scratch
 : >"${scratch:?}/counts"
 : >"$scratch/failures"

@@ -4,21 +4,22 @@
 
 . "$(dirname "${BASH_SOURCE[0]}")/../scripts/lib.sh"
 
-# make_root KERNEL_DIR: set $root to a guest root with profev and spin.ko in it.
+# make_root KERNEL_DIR: set $root to a guest root with spin.ko in it and, if the
+# kernel has the recorder, profev.
 make_root()
 {
 	local arch
 
 	baseline_of "$1" >/dev/null || exit
-	grep -qs '^CONFIG_PROFILE_RECORDER=y' "$1/.config" ||
-		die "$1 is not built with CONFIG_PROFILE_RECORDER=y, which profev needs"
 	need guest
 	arch=$(arch_of "$1")
 	make_scratch
 	root=$scratch/root
 	mkdir -p "$root/bin"
-	BUILD=$build make -s -C "$top/tools/profev" "$arch"
-	cp "$build/profev/$arch/profev" "$root/bin/"
+	if has_option "$1" PROFILE_RECORDER; then
+		BUILD=$build make -s -C "$top/tools/profev" "$arch"
+		cp "$build/profev/$arch/profev" "$root/bin/"
+	fi
 	"$top/scripts/build-modules.sh" "$1" "$top/demo/module" "$root"
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * workload once [MODULE.ko]...	 each kind of event once, with the modules loaded
+ * workload once [MODULE.ko]...	 load the modules, then cause each kind of event once
  * workload storm		 forks and execs for a while
  * workload busy		 time spent in each kind of image
  */
@@ -48,19 +48,6 @@ static void run_each_kind_of_code(unsigned int turns)
 	or_die(unload_module("spin"));
 }
 
-static void unload_module_file(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-	char name[64];
-
-	snprintf(name, sizeof(name), "%s", slash ? slash + 1 : path);
-	name[strcspn(name, ".")] = '\0';
-	for (char *dash = name; (dash = strchr(dash, '-'));)
-		*dash = '_';
-	if (unload_module(name))
-		warn("%s stays loaded", name);
-}
-
 static void once(char **modules, int count)
 {
 	for (int i = 0; i < count; i++)
@@ -68,8 +55,6 @@ static void once(char **modules, int count)
 			err(EXIT_FAILURE, "cannot load %s", modules[i]);
 	run_helper("nothing");
 	run_each_kind_of_code(1);
-	while (count--)
-		unload_module_file(modules[count]);
 }
 
 int main(int argc, char **argv)

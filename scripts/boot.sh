@@ -28,7 +28,7 @@ set -euo pipefail
 . "$top/scripts/guest/host-files.sh"
 
 parallel='' accelerator=tcg
-limit=300 cpus=2 memory='' log='' interactive='' directory=/ host_programs='' results=''
+limit=300 cpus='' memory='' log='' interactive='' directory=/ host_programs='' results=''
 kernel_args=(console=ttyS0 panic=1 reboot=t)
 qemu_args=() error_port=() environment=() shared=()
 
@@ -58,6 +58,18 @@ parse_options()
 		esac
 	done
 	[[ $limit$cpus$memory =~ ^[0-9]+$ ]] || die "-t, -c and -m take whole numbers"
+}
+
+# Without ACPI the CPUs are found in a table that the firmware drops, without a
+# word, once it is too long. The guest would then have one.
+check_cpus()
+{
+	local most=1
+
+	! has_option "$kernel" SMP || most=$(sed -n 's/^CONFIG_NR_CPUS=//p' "$kernel/.config")
+	has_option "$kernel" ACPI || ((most <= 16)) || most=16
+	((10#$cpus >= 1 && 10#$cpus <= most)) ||
+		die "a guest with this kernel can have from 1 to $most CPUs, not $cpus"
 }
 
 # Compiled once for each version of its source.
@@ -205,6 +217,8 @@ kernel=$1
 baseline=$(baseline_of "$kernel")
 arch=$(arch_of "$kernel")
 [ -d "$2" ] || die "$2: no such folder"
+[ -z "$cpus" ] || check_cpus
+cpus=${cpus:-2}
 need guest
 
 make_scratch

@@ -15,14 +15,15 @@
 #endif
 
 /* 2.6.0-test2 has no pr_info(). */
-#define report(format, ...) printk(KERN_INFO "listener: " format "\n", __VA_ARGS__)
+#define report(type, format, ...) \
+	printk(KERN_INFO "listener: " format " (" #type ")\n", __VA_ARGS__)
 
 static int on_fork(struct notifier_block *block, unsigned long val, void *data)
 {
 	const struct profile_event *event = profile_event_info();
 	const struct task_struct *child = data;
 
-	report("%d forks %d", event->parent->pid, child->pid);
+	report(DO_FORK, "%d forks %d", event->parent->pid, child->pid);
 	return NOTIFY_OK;
 }
 
@@ -30,7 +31,7 @@ static int on_exec(struct notifier_block *block, unsigned long val, void *data)
 {
 	const struct task_struct *task = data;
 
-	report("%d execs %s", task->pid, task->comm);
+	report(DO_EXECVE, "%d execs %s", task->pid, task->comm);
 	return NOTIFY_OK;
 }
 
@@ -40,7 +41,8 @@ static int on_user_image(struct notifier_block *block, unsigned long val, void *
 	const struct profile_event *event = profile_event_info();
 	const struct task_struct *task = (const struct task_struct *)val;
 
-	report("%d has code at %08lx-%08lx", task->pid, event->start, event->end);
+	report(LOAD_USER_IMAGE, "%d has code at %08lx-%08lx", task->pid,
+	       event->start, event->end);
 	return NOTIFY_OK;
 }
 
@@ -49,8 +51,8 @@ static int on_kernel_image(struct notifier_block *block, unsigned long val, void
 	const struct profile_event *event = profile_event_info();
 	const struct module *module = data;
 
-	report("module %s has %s at %08lx-%08lx", module->name, event->section,
-	       event->start, event->end);
+	report(LOAD_KERNEL_IMAGE, "module %s has %s at %08lx-%08lx", module->name,
+	       event->section, event->start, event->end);
 	return NOTIFY_OK;
 }
 

@@ -51,9 +51,11 @@ else
 	if size=$(stty size 2>/dev/null); then
 		script="stty rows ${size% *} cols ${size#* }; $script"
 	fi
-	modules=${modules:-$top/samples/listener}
-	say "Booting Linux $(version_of "$kernel"). Try \"profev trace -- ls\", or insmod a file of"
-	say "/modules and read dmesg. \"exit\" stops the guest."
+	# The sample needs the events.
+	[ "${PART:-}" = fixes ] || modules=${modules:-$top/samples/listener}
+	say "Booting Linux $(version_of "$kernel"). \"exit\" stops the guest."
+	! has_option "$kernel" PROFILE_RECORDER || say 'Try "profev trace -- ls".'
+	[ -z "$modules" ] || say "You can insmod a file of /modules, and read dmesg."
 fi
 options+=(${CPUS:+-c "$CPUS"} ${MEMORY:+-m "$MEMORY"})
 

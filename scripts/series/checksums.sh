@@ -3,7 +3,8 @@
 #
 # usage: checksums.sh TREE
 #
-# Rewrite patches/2.6.0-test2/checksums from a pristine 2.6.0-test2 tree.
+# Rewrite patches/2.6.0-test2/checksums from a pristine 2.6.0-test2 tree, to which
+# every hunk must apply at the very line that it names.
 
 set -euo pipefail
 . "$(dirname "$0")/../lib.sh"
@@ -21,6 +22,11 @@ make_scratch
 series_files | copy_files "$1" "$scratch/files"
 (cd "$scratch/files" && find . -type f -printf '%P\n' | LC_ALL=C sort | xargs -r sha256sum) \
 	>"$scratch/checksums"
-apply_series "$scratch/files"
+for name in "${patches[@]}"; do
+	apply_patch "$scratch/files" "$patch_dir/$name"
+	! awk '/^patching file / { file = $3 } /offset/ { print "  " file ": " $0 }' \
+		<<<"$patch_output" | grep . >&2 ||
+		die "$name applies only with an offset; correct the numbers in its @@ lines"
+done
 cp "$scratch/checksums" "$top/patches/2.6.0-test2/checksums"
 say "Recorded $(wc -l <"$scratch/checksums") files in patches/2.6.0-test2/checksums"

@@ -88,6 +88,8 @@ pop_regardless()
 {
 	local output
 
+	# quilt trusts these over its environment, and the project may have moved.
+	rm -f "$1"/.pc/.quilt_{patches,series}
 	applied_patches "$1" >"${scratch:?}/applied"
 	output=$(series=$scratch/applied run_quilt "$1" pop -a -f -q) || die "quilt: $output"
 }

@@ -94,12 +94,12 @@ draft_of()
 }
 
 # has_changed INDEX. A shared patch has context, and cannot have the line numbers
-# of every kernel.
+# of every kernel: it has those of 2.6.0-test2, where no hunk may need an offset.
 has_changed()
 {
 	local filter=''
 
-	! is_shared "${patches[$1]}" || filter='/^@@ /d'
+	! is_shared "${patches[$1]}" || ! is_modern "$baseline" || filter='/^@@ /d'
 	[ "$(diff_of before "$1" | sed "$filter")" != "$(diff_of series "$1" | sed "$filter")" ]
 }
 
@@ -175,7 +175,8 @@ carry_to()
 			die "the edit would break ${patches[i]} in the $baseline series; nothing changed"
 	done
 	for i in "${!patches[@]}"; do
-		[ -f "$(draft_of "$i")" ] || ! has_changed "$i" || draft_patch "$i" "$scratch/concerned"
+		[ ! -f "$(draft_of "$i")" ] || ! is_modern "$baseline" || continue
+		! has_changed "$i" || draft_patch "$i" "$scratch/concerned"
 	done
 }
 

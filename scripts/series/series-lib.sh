@@ -210,14 +210,14 @@ try_patch()
 		--reject-file=- "${@:3}" <"$2" 2>&1
 }
 
-# apply_patch DIR PATCH [NAME]: try_patch, or die naming the hunks that fail.
+# apply_patch DIR PATCH [NAME]: try_patch into $patch_output, or die naming the hunks that fail.
 apply_patch()
 {
-	local output name=${3:-$2}
+	local name=${3:-$2}
 
-	output=$(try_patch "$1" "$2") && return
+	patch_output=$(try_patch "$1" "$2") && return
 	awk '/^patching file / { file = $3 ": "; next }
-	     !/succeeded|out of [0-9]+ hunk/ { print "  " file $0 }' <<<"$output" >&2
+	     !/succeeded|out of [0-9]+ hunk/ { print "  " file $0 }' <<<"$patch_output" >&2
 	die "${name#"$top"/} does not apply"
 }
 

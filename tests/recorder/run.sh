@@ -12,6 +12,7 @@ set -euo pipefail
 here=$top/tests/recorder
 check=$top/tests/events/lib/check.c
 
+has_option "$1" PROFILE_RECORDER || die "$1 is not built with CONFIG_PROFILE_RECORDER=y"
 make_root "$1"
 install -D "$root/spin.ko" "$root/bin/modules/spin.ko"
 # shellcheck disable=SC2016 # make expands it

@@ -2,6 +2,7 @@
 /* profev itself, on the running kernel. */
 #include <sched.h>
 #include <sys/mount.h>
+#include <sys/statfs.h>
 
 #include "harness.h"
 
@@ -242,11 +243,20 @@ TEST(a_kill_leaves_a_file_that_can_be_read)
 
 TEST(a_full_disk_loses_nothing_already_written)
 {
-	pid_t subject = start_program(ARGV("subject", "run", "library", FOREVER), NULL);
+	struct statfs disk;
+	pid_t subject;
 
+	/* Without CONFIG_TMPFS, the mount fails or gives a file system of no set size. */
 	must(mkdir("disk", 0700));
-	must(mount("none", "disk", "tmpfs", 0, "size=32k"));
+	if (mount("none", "disk", "tmpfs", 0, "size=32k")) {
+		check(errno == EINVAL || errno == ENODEV);
+		skip("no CONFIG_TMPFS");
+	}
+	must(statfs("disk", &disk));
+	if (!disk.f_blocks)
+		skip("no CONFIG_TMPFS");
 	must(symlink("disk/data", "data"));
+	subject = start_program(ARGV("subject", "run", "library", FOREVER), NULL);
 	wait_until(size_of("library"));
 	check_eq(profev("record", "-o", "disk/data"), 1);
 	must(kill(subject, SIGKILL));

@@ -206,3 +206,11 @@ test_unapply_removes_an_earlier_version_of_the_series()
 	succeeds project unapply TREE="$PWD/tree"
 	diff -r tree "$scratch/fixture/tree"
 }
+
+test_unapply_works_after_the_project_has_moved()
+{
+	applied old
+	mv project moved
+	succeeds make -s -C moved unapply TREE="$PWD/tree"
+	diff -r tree "$scratch/fixture/tree"
+}

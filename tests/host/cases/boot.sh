@@ -29,6 +29,15 @@ test_boot_passes_on_arguments_output_and_status()
 	[ "$status" = 3 ]
 }
 
+test_boot_gives_every_CPU_that_is_asked_for_or_refuses()
+{
+	guest_root
+	fails 'from 1 to [0-9]+ CPUs, not 9999$' boot -c 9999 -- echo
+	most=$(sed -n 's/.*from 1 to \([0-9]*\) .*/\1/p' out)
+	((most <= 16)) || skip "the kernel can have $most CPUs, which would take too long"
+	fails "^$most CPUs" boot -c "$most" -- echo
+}
+
 test_boot_fails_when_the_kernel_complains()
 {
 	guest_root
@@ -58,11 +67,11 @@ test_sample_listener_reports_a_fork_and_an_exec()
 	succeeds boot -- spawn /listener.ko
 	read -r parent child code < <(tail -n 1 out)
 	tr -d '\r' <console.log >out
-	says "listener: $parent forks $child$"
+	says "listener: $parent forks $child \(DO_FORK\)$"
 	says "listener: $child execs "
 	while read -r start end; do
 		((0x$start > 0x$code || 0x$end <= 0x$code)) || return 0
-	done < <(sed -n "/listener: $child execs/,\$s/.*listener: $child has code at \(.*\)-/\1 /p" out)
+	done < <(sed -n "/listener: $child execs/,\$s/.*listener: $child has code at \(.*\)-\(\w*\) .*/\1 \2/p" out)
 	echo "no range that was announced after the exec holds $code"
 	false
 }

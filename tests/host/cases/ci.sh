@@ -24,7 +24,7 @@ test_ci_closes_with_one_total_for_both_kernels()
 {
 	ci_fixture 0
 	succeeds project/.ci/run
-	closes_with '23 passed, 0 failed, 2 skipped'
+	closes_with '43 passed, 0 failed, 4 skipped'
 	[ "$(grep -c ' passed, ' out)" = 1 ]
 }
 
@@ -33,16 +33,16 @@ test_ci_reports_a_skip_if_7_3_cannot_be_had()
 	ci_fixture 69
 	succeeds project/.ci/run
 	says '^SKIPPED: .* 7.3'
-	closes_with '12 passed, 0 failed, 2 skipped'
+	closes_with '22 passed, 0 failed, 3 skipped'
 }
 
 test_ci_counts_every_kind_of_failure_and_goes_on()
 {
 	ci_fixture 0
 	DIES=lint fails '^FAILED: make lint' project/.ci/run
-	closes_with '22 passed, 1 failed, 2 skipped'
+	closes_with '42 passed, 1 failed, 4 skipped'
 	DIES='test KERNEL=6.12' FAILS='test KERNEL=7.3' fails '^FAILED: .*7.3' project/.ci/run
-	closes_with '10 passed, 4 failed, 1 skipped'
+	closes_with '30 passed, 4 failed, 3 skipped'
 }
 
 test_ci_names_the_failed_cases_in_its_last_lines()
@@ -50,7 +50,7 @@ test_ci_names_the_failed_cases_in_its_last_lines()
 	ci_fixture 0
 	FAILS='test KERNEL=7.3' fails '^FAILED: .*7.3' project/.ci/run
 	tail -n 5 out | diff - <(printf '%s\n' 'FAILED: make test KERNEL=7.3' '    # got 5' \
-		'    not ok 2 - broken' '    # wanted 4' '20 passed, 3 failed, 2 skipped')
+		'    not ok 2 - broken' '    # wanted 4' '40 passed, 3 failed, 4 skipped')
 }
 
 # The lanes of .ci/run share these programs. One that built an object late would

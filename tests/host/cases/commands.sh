@@ -22,10 +22,27 @@ test_make_run_says_which_kernel_it_boots()
 	says ' exec .* /bin/helper'
 }
 
-test_make_run_takes_a_tree_and_a_module()
+test_make_run_keeps_a_module_for_the_whole_tour()
 {
 	succeeds real run TREE="$kernel" MODULE=samples/listener
-	says 'listener: [0-9]+ forks [0-9]+'
+	says '^listener: [0-9]+ forks [0-9]+'
+	! has_option "$kernel" PROFILE_RECORDER ||
+		sed -n '/^\$ profev report/,$p' out | grep '^listener: [0-9]* execs profev'
+	says 'as the modules are unloaded$'
+	lacks 'stays loaded' out
+}
+
+# The same image, in a folder whose .config does not tell of the recorder.
+test_make_run_shows_the_four_events_without_the_recorder()
+{
+	cp -rs "$kernel" bare
+	ln -sfn "$(source_of "$kernel")" bare/source
+	sed -i /PROFILE_RECORDER/d bare/.config
+	BUILD=${build:?} succeeds "$top/scripts/guest/run.sh" bare
+	for event in DO_FORK DO_EXECVE LOAD_USER_IMAGE LOAD_KERNEL_IMAGE; do
+		says "^listener: .* \($event\)$"
+	done
+	lacks profev out
 }
 
 test_make_test_takes_a_tree_and_a_suite()

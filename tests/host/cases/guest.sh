@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2016 # the commands are for the guest to expand
-# The guest with the host's programs, and the attribution table
+# The guest with the host's programs
 
 # Sets $programs, the kernel to boot.
 need_programs_kernel()
@@ -83,25 +83,4 @@ test_guest_refuses_what_it_cannot_share()
 	mkdir other
 	set_version other 6 12 7 ''
 	fails 'need a kernel with .* CONFIG_9P_FS' "$top/scripts/guest/exec.sh" other true
-}
-
-# table PROFILER WORKLOAD SAMPLES RIGHT WRONG
-table()
-{
-	echo "$2 $1 ${*:3}" | "$top/tests/attribution/table.sh" 3000 "$1" "$2"
-}
-
-test_attribution_table_holds_each_profiler_to_the_bar()
-{
-	succeeds table perf mremap 3000 2997 0
-	says '^mremap +3000 +99.90 +0.00 +0.10$'
-	fails 'perf is under 99.9% right' table perf mremap 3000 2996 0
-	fails ' 99.99 +0.01 .*profev is wrong on 1$' table profev mremap 100000 99999 1
-	fails 'too few samples' table perf mremap 2999 2999 0
-	fails 'stopped before' table perf mremap 3000
-	succeeds table unpatched mremap 3000 0 3000
-
-	succeeds table OProfile jit-merge 3000 0 0
-	fails 'OProfile is wrong' table OProfile jit-merge 3000 0 1
-	fails 'OProfile is under' table OProfile library-swap 3000 0 0
 }

@@ -167,3 +167,11 @@ test_make_source_copies_a_tree_of_your_own()
 	diff -r tree "$scratch/fixture/tree"
 	diff -r -x .pc -x .id project/build/2.6.0-test2/patched "$scratch/fixture/patched"
 }
+
+test_make_run_has_nothing_to_show_of_the_fixes_and_says_so()
+{
+	project_that_boots_nothing
+	fails 'no event to show; try "make test PART=fixes"' project run PART=fixes
+	succeeds project run PART=fixes CMD=ls
+	succeeds project shell PART=fixes
+}

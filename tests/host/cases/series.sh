@@ -97,6 +97,28 @@ test_edit_makes_a_tree_for_each_kernel_and_refresh_finds_it()
 	[ "$(grep -rl 'better glue' project/patches)" = project/patches/7.3/glue.patch ]
 }
 
+# A later common patch, whose line numbers depend on each kernel's glue.
+test_refresh_leaves_no_offset_on_2_6_0_test2_and_checksums_refuses_one()
+{
+	shared_fixture
+	write_patch project/patches/common/late.patch 'add more' 3 'echo late >>kernel/core.c'
+	echo common/late.patch | tee -a project/series project/patches/6.12/series
+	for kernel in 2.6.0-test2 6.12; do
+		cp -r tree-$kernel edited-$kernel
+		succeeds project apply TREE="$PWD/edited-$kernel"
+	done
+	sed -i '/^glue/a more glue' edited-2.6.0-test2/kernel/core.c
+	succeeds project refresh TREE="$PWD/edited-2.6.0-test2" PATCH=glue
+	succeeds project checksums TREE="$PWD/tree-2.6.0-test2"
+	sed -i 's/^late$/later/' edited-6.12/kernel/core.c
+	succeeds project refresh TREE="$PWD/edited-6.12" PATCH=late
+	succeeds project checksums TREE="$PWD/tree-2.6.0-test2"
+
+	sed -i 's/^@@ -30,3 +30,/@@ -28,3 +28,/' project/patches/common/late.patch
+	fails 'late.patch applies only with an offset' project checksums TREE="$PWD/tree-2.6.0-test2"
+	says 'kernel/core.c: Hunk #1 succeeded at 30'
+}
+
 # check_series BASELINE
 check_series()
 {
