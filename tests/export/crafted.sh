@@ -269,8 +269,35 @@ case_the_timeline_has_every_sample_of_a_random_recording()
 	expect 0 export --format trace -o trace recording
 	expect 0 report --samples recording
 	cut -f 2,3,6 out | sed 's/\[anon .*/[anon]/' >expected
-	jq -r '.traceEvents[] | select(.cat == "sample") | [.pid, .tid, .name] | @tsv' trace |
-		cmp - expected
+	jq -r '.traceEvents | (map({(.tid | tostring): (.args.name // "" | scan("id ([0-9]+)")[0])}) | add)
+		as $true | .[] | select(.cat == "sample") |
+		[(.pid, .tid | $true[tostring] // .), .name] | @tsv' trace | cmp - expected
+}
+
+case_the_timeline_keeps_the_holders_of_one_id_apart()
+{
+	craft >recording <<-END
+		fork pid=1 space=1 name=first
+		fork pid=2 space=2 name=steady
+		load pid=1 space=1 start=1 end=2 name=/one
+		sample pid=1 start=1
+		exit pid=1
+		exit-space space=1
+		lost value=1
+		fork pid=2 space=2 cause=13 name=steady
+		fork pid=1 space=1 cause=13 name=second
+		load pid=1 space=1 start=1 end=2 name=/two
+		sample pid=1 start=1
+		sample pid=2
+		fork pid=1 space=3 name=third
+		sample pid=1
+	END
+	expect 0 export --format trace -o trace recording
+	same "$(jq -j '.traceEvents | (map(select(.name == "process_name") |
+		{(.pid | tostring): .args.name}) | add) as $names | .[] |
+		select(.cat == "sample" or .ph == "b") | "\($names[.pid | tostring]) \(.name)\n"' trace |
+		sort -u | tr '\n' ';')" \
+	     'first /one;second (id 1) /two;steady [unattributed];third (id 1) [unattributed];'
 }
 
 case_the_released_recording_is_exported_whole()

@@ -139,9 +139,9 @@ static bool finish(struct recorder *recorder)
 		complain("%s: %s; recording has stopped, and what was written can be read",
 			 path, strerror(error));
 	else
-		complain("wrote %llu samples to %s; %llu records lost",
-			 recorder->samples, path,
-			 recorder->records_lost + total_samples_lost(recorder->samples_lost));
+		complain("wrote %llu samples to %s; %llu samples and %llu records lost",
+			 recorder->samples, path, total_samples_lost(recorder->samples_lost),
+			 recorder->records_lost);
 	explain_samples_lost(recorder->samples_lost);
 	return !error;
 }

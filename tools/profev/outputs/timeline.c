@@ -3,6 +3,7 @@
  * A recording as Trace Event JSON. Viewers sort the events, so each lifetime is
  * written whole when it ends. printf() would cost more than reading does.
  */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,9 +20,17 @@
 /* A task's or an address space's stretch of the timeline. */
 struct life {
 	__u64 since;
-	__u32 pid;
+	__u32 pid, tid;		/* as shown */
 	bool loaded;		/* an address space has images of its own */
 };
+
+/* Viewers take one id for one task, so a later holder of @entry.key is shown by another. */
+struct later_holder {
+	struct entry entry;
+	__u32 shown;
+};
+
+enum id_state { ID_UNUSED, ID_LIVE, ID_ENDED };
 
 struct timeline {
 	struct draft *draft;
@@ -30,6 +39,10 @@ struct timeline {
 	__u64 spans;
 	bool begun;
 	struct life kernel;
+
+	__u8 *id_states;	/* two bits for each id below KERNEL_PID */
+	struct table later_holders;
+	__u32 last_shown;
 
 	/* Labels as JSON. Files come and go, so this holds the few that were used last. */
 	struct {
@@ -183,12 +196,44 @@ static void end_images(struct timeline *timeline, const struct life *life,
 	}
 }
 
+static __u32 shown_id(const struct timeline *timeline, __u32 id)
+{
+	const struct later_holder *holder = table_find(&timeline->later_holders, id);
+
+	return holder ? holder->shown : id;
+}
+
+static void renumber(struct timeline *timeline, __u32 id)
+{
+	struct later_holder *holder = table_find(&timeline->later_holders, id);
+
+	if (!holder) {
+		holder = zalloc(sizeof(*holder));
+		table_add(&timeline->later_holders, &holder->entry, id);
+	}
+	holder->shown = ++timeline->last_shown;
+}
+
+/* The model forgets tasks, on a loss and soon after their end. A replay tells of live ones again. */
+static void follow_id(struct timeline *timeline, const struct record *record)
+{
+	__u8 *byte = &timeline->id_states[record->tid % KERNEL_PID / 4];
+	int shift = record->tid % 4 * 2;
+	enum id_state state = *byte >> shift & 3;
+
+	if (record->type == RECORD_FORK &&
+	    (state == ID_ENDED || (state == ID_LIVE && !record_is_replay(record))))
+		renumber(timeline, record->tid);
+	state = record->type == RECORD_EXIT_TASK ? ID_ENDED : ID_LIVE;
+	*byte = (*byte & ~(3 << shift)) | state << shift;
+}
+
 static struct life *begin_life(const struct timeline *timeline, __u32 pid)
 {
 	struct life *life = zalloc(sizeof(*life));
 
 	life->since = timeline->now;
-	life->pid = pid;
+	life->pid = shown_id(timeline, pid);
 	return life;
 }
 
@@ -213,7 +258,7 @@ static void end_slice(struct timeline *timeline, const struct task *task)
 	if (!life || task->exit_number)
 		return;
 	memcpy(ADD(name, "thread "), task->name, TASK_NAME_SIZE);
-	at = begin_event(timeline, 'X', task->pid, task->tid, life->since);
+	at = begin_event(timeline, 'X', life->pid, life->tid, life->since);
 	at = add_microseconds(ADD(at, ",\"dur\":"), timeline->now - life->since);
 	end_event(timeline, add_string(ADD(at, ",\"cat\":\"thread\",\"name\":"), name));
 	life->since = timeline->now;
@@ -221,10 +266,15 @@ static void end_slice(struct timeline *timeline, const struct task *task)
 
 static void task_ending(void *context, struct task *task)
 {
+	const struct life *life = task->user;
+	char name[TASK_NAME_SIZE + sizeof(" (id 4294967295)")];
+
 	end_slice(context, task);
-	put_name(context, "thread_name", task->pid, task->tid, task->name);
+	snprintf(name, sizeof(name), life->tid == task->tid ? "%s" : "%s (id %u)", task->name,
+		 task->tid);
+	put_name(context, "thread_name", life->pid, life->tid, name);
 	if (task->pid == task->tid)
-		put_name(context, "process_name", task->pid, task->tid, task->name);
+		put_name(context, "process_name", life->pid, life->tid, name);
 	free(task->user);
 }
 
@@ -233,9 +283,9 @@ static void put_sample(struct timeline *timeline, const struct record *sample)
 	const struct task *task = model_sampled_task(timeline->model, sample);
 	const struct image *image = model_image(timeline->model, task, sample->start,
 						sample->flags & RECORD_IN_KERNEL);
-	__u32 pid = sample->pid == ID_RELEASED ? KERNEL_PID : sample->pid;
-	char *at = begin_event(timeline, 'i', pid, sample->tid == ID_RELEASED ? pid : sample->tid,
-			       sample->time);
+	__u32 pid = sample->pid == ID_RELEASED ? KERNEL_PID : shown_id(timeline, sample->pid);
+	__u32 tid = sample->tid == ID_RELEASED ? pid : shown_id(timeline, sample->tid);
+	char *at = begin_event(timeline, 'i', pid, tid, sample->time);
 
 	at = ADD(at, ",\"cat\":\"sample\",\"name\":");
 	end_event(timeline, image ? add_label(at, timeline, image->file) :
@@ -289,8 +339,15 @@ static void begin_what_it_brings(struct timeline *timeline, const struct record 
 	if (record_is(record, RECORDS_OF_TASKS)) {
 		struct task *task = model_task(timeline->model, record->tid);
 
+		follow_id(timeline, record);
 		if (task && !task->user)
 			task->user = begin_life(timeline, task->pid);
+		if (task) {
+			struct life *life = task->user;
+
+			life->pid = shown_id(timeline, task->pid);
+			life->tid = shown_id(timeline, task->tid);
+		}
 	}
 	if (record->type == RECORD_FORK || record->type == RECORD_LOAD_USER) {
 		struct space *space = model_space(timeline->model, record->space);
@@ -325,6 +382,8 @@ bool export_timeline(struct export *export)
 		.draft = &export->draft,
 		.model = model,
 		.kernel.pid = KERNEL_PID,
+		.id_states = zalloc(KERNEL_PID / 4),
+		.last_shown = KERNEL_PID,
 	};
 	bool good;
 
@@ -347,5 +406,7 @@ bool export_timeline(struct export *export)
 
 	for (size_t slot = 0; slot < ARRAY_SIZE(timeline.labels); slot++)
 		forget_label(&timeline, slot);
+	table_clear(&timeline.later_holders, free);
+	free(timeline.id_states);
 	return good;
 }
