@@ -31,7 +31,7 @@ static void grow(struct table *table)
 {
 	struct table old = *table;
 
-	table->bits = old.buckets ? old.bits + 1 : 6;
+	table->bits = old.buckets ? old.bits + 1 : 2;
 	table->buckets = zalloc(sizeof(*table->buckets) << table->bits);
 	table_for_each(&old, link_entry, table);
 	free(old.buckets);
@@ -96,6 +96,12 @@ void table_clear(struct table *table, void (*release)(void *entry))
 	}
 	free(table->buckets);
 	*table = (struct table){};
+}
+
+__u64 hash_number(__u64 key, __u64 number)
+{
+	key = (key ^ number) * GOLDEN_RATIO;
+	return key ^ key >> 32;
 }
 
 __u64 hash_text(__u64 key, const char *text)

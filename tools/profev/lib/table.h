@@ -31,7 +31,8 @@ void table_for_each(struct table *table, void (*visit)(void *context, void *entr
 /* Passes each entry to @release, and leaves the table empty. */
 void table_clear(struct table *table, void (*release)(void *entry));
 
-/* Makes a key of @text, going on from @key. */
+/* These make a key of their last argument, going on from @key. */
+__u64 hash_number(__u64 key, __u64 number);
 __u64 hash_text(__u64 key, const char *text);
 
 #endif

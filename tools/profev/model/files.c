@@ -94,21 +94,19 @@ static bool same_mapped_file(const struct file *file, const struct record *recor
 	       (file->flags == record->flags && !strcmp(file->name, or_empty(record->name)));
 }
 
-static struct file *add_file(struct table *files, __u64 key, const struct record *record,
-			     const char *label)
+static struct file *new_file(struct files *files, const struct record *record, const char *label)
 {
 	const char *name = or_empty(record->name), *section = or_empty(record->section);
 	size_t name_size = strlen(name) + 1, section_size = strlen(section) + 1;
 	struct file *file = zalloc(sizeof(*file) + name_size + section_size + strlen(label) + 1);
 
-	file->table = files;
+	file->files = files;
 	file->kind = kind_of(record);
 	file->flags = record->flags;
 	file->identity = *identity_of(record);
 	file->name = copy_text(file->text, name, name_size);
 	file->section = copy_text(file->text + name_size, section, section_size);
 	file->label = copy_text(file->text + name_size + section_size, label, strlen(label) + 1);
-	table_add(files, &file->entry, key);
 	return file;
 }
 
@@ -123,28 +121,104 @@ static bool describes(const struct record *record, const char *label, const stru
 		same_build_id(&file->identity, record->identity));
 }
 
-static __u64 key_of(const struct record *record, const char *label)
-{
-	const struct identity *identity = identity_of(record);
+/* Whatever can tell two files apart is in a key, so that no search is long. */
+struct keys {
+	__u64 id, name, stamp;
+};
 
-	if (kind_of(record) != FILE_MAPPED)
-		return hash_text(0, label);
-	return identity->inode ^ identity->generation << 32 ^ identity->dev_minor << 44 ^
-	       identity->fingerprint;
+static struct keys keys_of(const struct record *record, const char *label)
+{
+	const struct identity *is = identity_of(record);
+	__u64 inode = hash_number(hash_number(0, is->inode), is->generation);
+	struct keys keys;
+
+	inode = hash_number(inode, is->dev_major << 32 ^ is->dev_minor);
+	inode = hash_number(inode, is->fingerprint);
+	if (kind_of(record) != FILE_MAPPED) {
+		keys.id = hash_text(0, label);
+		keys.name = keys.id;
+		keys.stamp = keys.id;
+	} else {
+		keys.id = inode;
+		keys.name = is->generation ? inode :
+			    hash_text(hash_number(inode, record->flags), or_empty(record->name));
+		keys.stamp = hash_number(hash_number(keys.name, is->size), is->mtime_sec);
+		keys.stamp = hash_number(keys.stamp, is->mtime_nsec);
+	}
+	for (unsigned int i = 0; i < is->build_id_size; i++)
+		keys.id = hash_number(keys.id + 1, is->build_id[i]);
+	keys.stamp |= 1;
+	return keys;
 }
 
-struct file *file_intern(struct table *files, const struct record *record)
+static struct file *find(const struct files *files, __u64 key, const struct record *record,
+			 const char *label)
 {
-	char *label = file_label(record, false);
-	__u64 key = key_of(record, label);
-	struct file *file = table_find(files, key);
+	struct file *file = table_find(&files->all, key);
 
 	while (file && !describes(record, label, file))
 		file = table_find_next(&file->entry);
-	if (!file)
-		file = add_file(files, key, record, label);
-	else if (!file->identity.build_id_size && identity_of(record)->build_id_size)
+	return file;
+}
+
+static struct file *find_stamped(const struct files *files, __u64 key)
+{
+	char *stamp = table_find(&files->stamped, key);
+
+	return stamp ? (void *)(stamp - offsetof(struct file, stamp)) : NULL;
+}
+
+static void unstamp(struct file *file)
+{
+	if (!file || !file->stamp.key)
+		return;
+	table_remove(&file->files->stamped, &file->stamp);
+	file->stamp.key = 0;
+}
+
+static struct file *intern_with_id(struct files *files, const struct keys *keys,
+				   const struct record *record, const char *label)
+{
+	struct file *file = find(files, keys->id, record, label);
+
+	if (file)
+		return file;
+	file = find(files, keys->name, record, label);
+	if (file) {
+		table_remove(&files->all, &file->entry);
+		unstamp(file);
 		file->identity = *record->identity;
+	} else {
+		file = new_file(files, record, label);
+	}
+	table_add(&files->all, &file->entry, keys->id);
+	unstamp(find_stamped(files, keys->stamp));
+	table_add(&files->stamped, &file->stamp, keys->stamp);
+	return file;
+}
+
+static struct file *intern_without_id(struct files *files, const struct keys *keys,
+				      const struct record *record, const char *label)
+{
+	struct file *file = find_stamped(files, keys->stamp);
+
+	if (!file || !describes(record, label, file))
+		file = find(files, keys->name, record, label);
+	if (!file) {
+		file = new_file(files, record, label);
+		table_add(&files->all, &file->entry, keys->name);
+	}
+	return file;
+}
+
+struct file *file_intern(struct files *files, const struct record *record)
+{
+	char *label = file_label(record, false);
+	struct keys keys = keys_of(record, label);
+	struct file *file = identity_of(record)->build_id_size ?
+			    intern_with_id(files, &keys, record, label) :
+			    intern_without_id(files, &keys, record, label);
+
 	free(label);
 	return file_hold(file);
 }
@@ -159,8 +233,20 @@ void file_release(struct file *file)
 {
 	if (--file->holds)
 		return;
-	table_remove(file->table, &file->entry);
+	table_remove(&file->files->all, &file->entry);
+	unstamp(file);
 	free(file);
+}
+
+static void leave(void *entry)
+{
+	(void)entry;
+}
+
+void files_free(struct files *files)
+{
+	table_clear(&files->stamped, leave);
+	table_clear(&files->all, free);
 }
 
 struct record file_describe(const struct file *file)

@@ -14,13 +14,20 @@ enum file_kind {
 	FILE_KERNEL_TEXT,	/* name: the symbol of a BPF program, or of kprobe or ftrace code */
 };
 
+/* Zeroed, there are none. */
+struct files {
+	struct table all;	/* by their build ids or, for lack of one, their names */
+	struct table stamped;	/* the latest with a build id, for each name, size and time */
+};
+
 /*
  * What an image is a piece of. While one is held, every image of the same file
  * points to it, so compare pointers. It keeps the name that it was first seen by.
  */
 struct file {
 	struct entry entry;
-	struct table *table;
+	struct entry stamp;		/* its key is 0 unless it is in @files->stamped */
+	struct files *files;
 	unsigned long holds;
 
 	enum file_kind kind;
@@ -33,9 +40,10 @@ struct file {
 };
 
 /* Returns, held, the file that a RECORD_FILE, or a load without a file, describes. */
-struct file *file_intern(struct table *files, const struct record *record);
+struct file *file_intern(struct files *files, const struct record *record);
 struct file *file_hold(struct file *file);
 void file_release(struct file *file);
+void files_free(struct files *files);
 
 /*
  * What people call the file that @record describes; to be freed. With @exact,

@@ -17,12 +17,12 @@ struct numbered_file {
 
 struct task *model_task(const struct model *model, __u32 tid)
 {
-	return table_find(&model->tasks, tid);
+	return table_find(&model->tasks[tid % LOSS_BITS], tid);
 }
 
 struct space *model_space(const struct model *model, __u64 id)
 {
-	return table_find(&model->spaces, id);
+	return table_find(&model->spaces[id % LOSS_BITS], id);
 }
 
 static const struct numbered_file *find_numbered_file(const struct model *model, __u64 number)
@@ -49,12 +49,13 @@ const struct record *model_file_record(const struct model *model, __u64 number)
 static void drop_task(void *context, void *entry)
 {
 	struct model *model = context;
+	struct task *task = entry;
 
-	if (!entry)
+	if (!task)
 		return;
 	if (model->task_ending)
-		model->task_ending(model->context, entry);
-	table_remove(&model->tasks, entry);
+		model->task_ending(model->context, task);
+	table_remove(&model->tasks[task->tid % LOSS_BITS], entry);
 	free(entry);
 }
 
@@ -67,7 +68,7 @@ static void drop_space(void *context, void *entry)
 		return;
 	if (model->space_ending)
 		model->space_ending(model->context, space);
-	table_remove(&model->spaces, entry);
+	table_remove(&model->spaces[space->entry.key % LOSS_BITS], entry);
 	images_clear(&space->images);
 	free(space);
 }
@@ -79,7 +80,7 @@ static struct task *get_task(struct model *model, const struct record *record)
 	if (!task) {
 		task = zalloc(sizeof(*task));
 		task->tid = record->tid;
-		table_add(&model->tasks, &task->entry, record->tid);
+		table_add(&model->tasks[task->tid % LOSS_BITS], &task->entry, record->tid);
 	}
 	task->pid = record->pid;
 	return task;
@@ -91,7 +92,7 @@ static struct space *get_space(struct model *model, __u64 id)
 
 	if (!space) {
 		space = zalloc(sizeof(*space));
-		table_add(&model->spaces, &space->entry, id);
+		table_add(&model->spaces[id % LOSS_BITS], &space->entry, id);
 	}
 	return space;
 }
@@ -238,37 +239,29 @@ static void cover_hidden_kernel(struct model *model, __u64 time)
 		take_load(model, &model->kernel, &kernel);
 }
 
-struct loss_in_model {
-	struct model *model;
-	const struct record *record;
-};
-
-static void drop_space_if_hit(void *context, void *entry)
+static void drop_all(struct model *model, struct table *table, void (*drop)(void *, void *))
 {
-	const struct loss_in_model *loss = context;
-	const struct space *space = entry;
-
-	if (loss_hits_space(loss->record, space->entry.key))
-		drop_space(loss->model, entry);
+	if (!table->buckets)
+		return;
+	table_for_each(table, drop, model);
+	table_clear(table, free);
 }
 
-static void drop_task_if_hit(void *context, void *entry)
+static void drop_what_is_hit(struct model *model, const struct record *lost)
 {
-	const struct loss_in_model *loss = context;
-	const struct task *task = entry;
-
-	if (loss_hits_task(loss->record, task->tid))
-		drop_task(loss->model, entry);
+	for (int i = 0; i < LOSS_BITS; i++) {
+		if (loss_hits_space(lost, i))
+			drop_all(model, &model->spaces[i], drop_space);
+		if (loss_hits_task(lost, i))
+			drop_all(model, &model->tasks[i], drop_task);
+	}
 }
 
 /* No answer is better than a stale one. */
 static void take_loss(struct model *model, const struct record *record)
 {
-	struct loss_in_model loss = { model, record };
-
 	model->records_lost += record->value;
-	table_for_each(&model->spaces, drop_space_if_hit, &loss);
-	table_for_each(&model->tasks, drop_task_if_hit, &loss);
+	drop_what_is_hit(model, record);
 	if (loss_hits(record, RECORDS_OF_KERNEL_CODE)) {
 		images_clear(&model->kernel);
 		cover_hidden_kernel(model, record->time);
@@ -340,13 +333,10 @@ void model_update(struct model *model, const struct record *record)
 
 void model_free(struct model *model)
 {
-	table_for_each(&model->spaces, drop_space, model);
-	table_for_each(&model->tasks, drop_task, model);
+	drop_what_is_hit(model, &(struct record){ .type = RECORD_LOST });
 	images_clear(&model->kernel);
-	table_clear(&model->spaces, free);
-	table_clear(&model->tasks, free);
 	table_clear(&model->file_numbers, free_numbered_file);
-	table_clear(&model->files, free);
+	files_free(&model->files);
 }
 
 struct task *model_sampled_task(const struct model *model, const struct record *sample)

@@ -42,7 +42,9 @@ struct model {
 	void *context;
 
 	/* The rest is the model's own. */
-	struct table tasks, spaces, files, file_numbers;
+	struct table tasks[LOSS_BITS], spaces[LOSS_BITS];	/* a table for each bit of a loss */
+	struct table file_numbers;
+	struct files files;
 	__u64 exits;
 	__u32 exited[RECENT_EXITS];
 };

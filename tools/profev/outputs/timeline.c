@@ -15,13 +15,16 @@
 /* The kernel's images need a process. This id is above any real one. */
 #define KERNEL_PID	4194304
 
+/* More than so many images that go at once are not told apart, if they were inherited. */
+#define INHERITED_MAX	16
+
 #define ADD(at, text)	((char *)mempcpy(at, text, sizeof(text) - 1))
 
 /* A task's or an address space's stretch of the timeline. */
 struct life {
 	__u64 since;
 	__u32 pid, tid;		/* as shown */
-	bool loaded;		/* an address space has images of its own */
+	struct images own;	/* what an address space has loaded, if it began as a copy */
 };
 
 /* Viewers take one id for one task, so a later holder of @entry.key is shown by another. */
@@ -177,9 +180,9 @@ static void put_span(struct timeline *timeline, const struct life *life, const s
 	end_event(timeline, begin_edge(timeline, 'e', life->pid, timeline->now, file));
 }
 
-/* Ends the lifetime of what lies in the range, and was loaded at @since or later. */
+/* Ends the lifetime of what lies in the range. */
 static void end_images(struct timeline *timeline, const struct life *life,
-		       const struct images *images, __u64 start, __u64 end, __u64 since)
+		       const struct images *images, __u64 start, __u64 end)
 {
 	for (const struct image *image = images_next(images, start); image && image->start < end;
 	     image = images_next(images, image->end)) {
@@ -191,8 +194,7 @@ static void end_images(struct timeline *timeline, const struct life *life,
 		}
 		if (piece.end > end)
 			piece.end = end;
-		if (piece.time >= since)
-			put_span(timeline, life, &piece);
+		put_span(timeline, life, &piece);
 	}
 }
 
@@ -214,7 +216,7 @@ static void renumber(struct timeline *timeline, __u32 id)
 	holder->shown = ++timeline->last_shown;
 }
 
-/* The model forgets tasks, on a loss and soon after their end. A replay tells of live ones again. */
+/* The model forgets tasks, on a loss and soon after their end. A replay lists live ones again. */
 static void follow_id(struct timeline *timeline, const struct record *record)
 {
 	__u8 *byte = &timeline->id_states[record->tid % KERNEL_PID / 4];
@@ -242,10 +244,12 @@ static void space_ending(void *context, struct space *space)
 {
 	struct life *life = space->user;
 
-	if (life && space->copied)
+	if (!life)
+		return;
+	if (space->copied)
 		put_span(context, life, NULL);
-	if (life && life->loaded)
-		end_images(context, life, &space->images, 0, ~0ULL, life->since);
+	end_images(context, life, space->copied ? &life->own : &space->images, 0, ~0ULL);
+	images_clear(&life->own);
 	free(life);
 }
 
@@ -303,12 +307,34 @@ static void put_loss(struct timeline *timeline, const struct record *record)
 
 static void end_kernel_code(struct timeline *timeline, __u64 start, __u64 end)
 {
-	end_images(timeline, &timeline->kernel, &timeline->model->kernel, start, end, 0);
+	end_images(timeline, &timeline->kernel, &timeline->model->kernel, start, end);
 }
 
 static bool renames(const struct record *record, const struct task *task)
 {
 	return task && record->name && strncmp(task->name, record->name, TASK_NAME_SIZE - 1);
+}
+
+static bool has_many(const struct images *images, __u64 start, __u64 end)
+{
+	for (int i = 0; i <= INHERITED_MAX; i++) {
+		const struct image *image = start < end ? images_overlap(images, start, end) : NULL;
+
+		if (!image)
+			return false;
+		start = image->end;
+	}
+	return true;
+}
+
+static void end_user_code(struct timeline *timeline, const struct space *space, __u64 start,
+			  __u64 end)
+{
+	struct life *life = space->user;
+	bool own_only = space->copied && has_many(&space->images, start, end);
+
+	end_images(timeline, life, own_only ? &life->own : &space->images, start, end);
+	images_remove(&life->own, start, end);
 }
 
 static void end_what_it_replaces(struct timeline *timeline, const struct record *record)
@@ -317,8 +343,7 @@ static void end_what_it_replaces(struct timeline *timeline, const struct record 
 		const struct space *space = model_space(timeline->model, record->space);
 
 		if (space && space->user)
-			end_images(timeline, space->user, &space->images, record->start,
-				   record->end, 0);
+			end_user_code(timeline, space, record->start, record->end);
 	} else if (record_is(record, RECORDS_OF_KERNEL_CODE)) {
 		end_kernel_code(timeline, record->start, record->end);
 	} else if (record_is(record, RECORDS_OF_TASKS)) {
@@ -354,8 +379,13 @@ static void begin_what_it_brings(struct timeline *timeline, const struct record 
 
 		if (space && !space->user)
 			space->user = begin_life(timeline, record->pid);
-		if (space && record->type == RECORD_LOAD_USER)
-			((struct life *)space->user)->loaded = true;
+		if (space && space->copied && record->type == RECORD_LOAD_USER) {
+			const struct image *image = images_find(&space->images, record->start);
+			struct life *life = space->user;
+
+			if (image)
+				images_add(&life->own, image);
+		}
 	}
 }
 
