@@ -246,7 +246,6 @@ kernel_doc()
 
 run_checkpatch()
 {
-	assemble
 	"$top/scripts/checks/checkpatch.sh" "$baseline" "${patches[@]/#/$patch_dir/}"
 }
 

@@ -48,13 +48,10 @@ lint_series()
 
 	scripts/checks/check-series.sh "$baseline" || status=1
 	select_series "$baseline"
-	work_on_copy
-	# They are the same for every kernel, and long.
-	[ "$baseline" != "$chosen" ] || assemble
 	# Each kernel's own checkpatch is used where its source is at hand.
 	[ ! -e "$build/$baseline/source" ] || judge=$baseline
 	KERNEL=$judge SOURCE='' scripts/checks/checkpatch.sh "$baseline" \
-		"${patches[@]/#/$patch_dir/}" | sed "s,^$patch_dir/,," || status=1
+		"${patches[@]/#/$patch_dir/}" || status=1
 	return $status
 }
 

@@ -33,9 +33,10 @@ function relocated(line, from, part, header) {
 	exit 1
 }
 
-function append(from, to, line) {
+function append(from, to, line, is_first) {
+	is_first = !lines[to]
 	while ((getline line <from) > 0)
-		if (!lines[to] || line !~ /^# SPDX/)
+		if (is_first || line !~ /^# SPDX/)
 			text[to, ++lines[to]] = line ~ /^#include "/ ? relocated(line, from) : line
 	close(from)
 }

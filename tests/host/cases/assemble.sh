@@ -10,7 +10,7 @@ recipe_fixture()
 	seq 5 >project/toy/deep/a.c
 	echo '#include "../../extra/late.h"' >project/toy/deep/b.c
 	echo late >project/extra/late.h
-	echo true >project/toy/run.sh
+	printf '#!/bin/sh\n# SPDX\n' >project/toy/run.sh
 	for folder in toy extra; do
 		printf '# SPDX\nof %s\n' $folder >project/$folder/Kbuild
 	done
@@ -30,6 +30,7 @@ test_assembly_mends_includes_and_joins_Kbuild_files()
 	patch -p1 <made/toy.patch
 	grep -qx '#include "../lib/late.h"' tools/toy/deep/b.c
 	[[ -f tools/toy/lib/late.h && -x tools/toy/run.sh ]]
+	cmp {project,tools}/toy/run.sh
 	[ "$(xargs <tools/toy/Kbuild)" = '# SPDX of extra of toy' ]
 
 	sed -i '/^take extra/d' project/patches/recipes/toy/recipe.sh
