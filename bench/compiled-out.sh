@@ -12,7 +12,7 @@ set -euo pipefail
 . "$top/scripts/series/series-lib.sh"
 . "$top/scripts/kernel/kbuild-lib.sh"
 
-# compile TREE OBJECT...
+# compile TREE MAKE-ARGUMENT...
 compile()
 {
 	local obj=$1/obj-no-profiling
@@ -47,10 +47,12 @@ while read -r file; do
 	else
 		compared+=("${file%.c}.o")
 	fi
-done < <(changed_files | grep '\.c$' | grep -v ^tools/)
+done < <(changed_files | grep '\.c$' | grep -vE '^(tools/|kernel/profile\.c)')
 
 compile "$1" "${compared[@]}" "${searched[@]}"
-compile "$2" "${compared[@]}"
+# perf's patches add members to struct mm_struct, which moves the others.
+install -D -m 644 "$1/include/linux/mm_types.h" "$scratch/include/linux/mm_types.h"
+compile "$2" NOSTDINC_FLAGS="-nostdinc -I$scratch/include" "${compared[@]}"
 left=
 for object in "${compared[@]}"; do
 	cmp -s <(code_of "$1" "$object") <(code_of "$2" "$object") || left+=" $object"
