@@ -5,7 +5,6 @@
  */
 #include <pthread.h>
 #include <sys/syscall.h>
-#include <sys/utsname.h>
 #include <sys/wait.h>
 
 #include "../suite.h"
@@ -34,11 +33,7 @@ static void exit_as_leader(void)
 
 static pid_t spawn_unwanted(void (*leader)(void), void *(*thread)(void *))
 {
-	struct utsname system;
-
-	must(uname(&system));
-	if (!strncmp(system.release, "2.6.0", 5))
-		need_part(PART_FIXES);
+	need_part(PART_FIXES);
 	signal(SIGCHLD, SIG_IGN);
 	second_thread = thread;
 	return spawn(leader);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 #include <string.h>
+#include <sys/utsname.h>
 
 #include "check.h"
 #include "part.h"
@@ -8,13 +9,23 @@
 
 void (*skip_for_part)(const char *reason);
 
-/* In the order of 2.6.0-test2, the only kernel whose fixes these tests need. */
+/* In the order of 2.6.0-test2. The later kernels have their fixes first. */
 static const char * const names[] = { "events", "fixes", "more-events", "replay" };
+
+static bool is_2_6(void)
+{
+	struct utsname system;
+
+	must(uname(&system));
+	return !strncmp(system.release, "2.6.", 4);
+}
 
 bool has_part(enum part part)
 {
 	const char *last = getenv("PART") ?: "";
 
+	if (part == PART_FIXES && !is_2_6())
+		return true;
 	for (unsigned int i = 0; i < part; i++)
 		if (!strcmp(last, names[i]))
 			return false;
@@ -23,8 +34,10 @@ bool has_part(enum part part)
 
 bool has_event(unsigned int type)
 {
-	return (type >= DO_FORK && type <= LOAD_USER_IMAGE) || type == PROBE_MARK ||
-	       has_part(PART_MORE_EVENTS);
+	if (type == PROBE_MARK || has_part(PART_MORE_EVENTS))
+		return true;
+	/* 2.6.0-test2 has the three before DO_FORK of its own. */
+	return type <= LOAD_USER_IMAGE && (type >= DO_FORK || is_2_6());
 }
 
 void need_part(enum part part)
