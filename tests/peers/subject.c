@@ -10,6 +10,9 @@
 #define MOVED		((char *)0x50010000)
 #define DATA		((char *)0x50020000)
 #define GENERATED	((char *)0x50030000)
+#define WRITABLE	((char *)0x50040000)
+
+#define PROT_RWX	(PROT_READ | PROT_WRITE | PROT_EXEC)
 
 int main(int argc, char **argv)
 {
@@ -26,5 +29,9 @@ int main(int argc, char **argv)
 	/* The kernel merges these. */
 	for (int page = 0; page < 3; page++)
 		generate_code(GENERATED + page * PAGE, 0, 1);
+
+	or_die(mmap(WRITABLE, PAGE, PROT_RWX, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0));
+	or_die(mprotect(WRITABLE, PAGE, PROT_READ | PROT_EXEC));
+	or_die(mprotect(WRITABLE, PAGE, PROT_RWX));
 	return EXIT_SUCCESS;
 }

@@ -32,12 +32,12 @@ trace()
 # All that the subject does to the plugin, as the kernel prints it.
 plugin_events()
 {
-	local file
+	local file more="prot=r-x build_id= path=$plugin"
 
 	file=$(stat -c 'dev=%Hd:%Ld inode=%i name=plugin.so' $plugin)
 	cat <<-END
-		user_image_load: start=0x50000000 end=0x50002000 offset=0x1000 cause=mmap $file
-		user_image_load: start=0x50010000 end=0x50012000 offset=0x1000 cause=mremap $file
+		user_image_load: start=0x50000000 end=0x50002000 offset=0x1000 cause=mmap $file $more
+		user_image_load: start=0x50010000 end=0x50012000 offset=0x1000 cause=mremap $file $more
 		user_image_unload: start=0x50000000 end=0x50002000 offset=0x1000 cause=unmap $file
 		user_image_unload: start=0x50011000 end=0x50012000 offset=0x2000 cause=mprotect $file
 		user_image_unload: start=0x50010000 end=0x50011000 offset=0x1000 cause=unmap $file
@@ -84,7 +84,44 @@ test_tracefs_filters_user_images_by_cause_and_range()
 	trace user_image_load 'cause == 3 && start >= 0x50031000 && end <= 0x50032000' -- \
 		subject $plugin
 	echo 'user_image_load: start=0x50031000 end=0x50032000 offset=0x0 cause=mprotect' \
-		'dev=0:0 inode=0 name=' | diff - out
+		'dev=0:0 inode=0 name= prot=r-x build_id= path=' | diff - out
+}
+
+# id_of FILE
+id_of()
+{
+	readelf -n "$1" | awk '/Build ID/ { print $NF }'
+}
+
+test_tracefs_tells_two_files_of_one_name_apart()
+{
+	cp /usr/bin/false true
+	trace user_image_load 'name == "true"' -- bash -c '/usr/bin/true; ./true || :'
+	sed 's/.* build_id=//' out |
+		diff - <(printf '%s path=%s\n' "$(id_of /usr/bin/true)" /usr/bin/true "$(id_of true)" "$PWD/true")
+}
+
+run_from_a_deep_folder()
+(
+	for _ in {1..11}; do
+		mkdir "$1" && cd "$1" || exit
+	done
+	cp /usr/bin/true deep && ./deep
+)
+
+test_tracefs_marks_a_path_that_is_too_long()
+{
+	trace user_image_load 'path_cut == 1' -- run_from_a_deep_folder "$(printf %0200d 0)"
+	says " name=deep prot=r-x build_id=$(id_of /usr/bin/true) path=\.\.\.$"
+}
+
+test_tracefs_shows_code_that_becomes_writable()
+{
+	trace user_image_load 'prot & 2' user_image_protect 'start > 0' -- subject $plugin
+	sed 's/ offset.* prot/ prot/; s/ build_id.*//' out | diff - <(printf '%s\n' \
+		'user_image_load: start=0x50040000 end=0x50041000 prot=rwx' \
+		'user_image_protect: start=0x50040000 end=0x50041000 prot=r-x' \
+		'user_image_protect: start=0x50040000 end=0x50041000 prot=rwx')
 }
 
 test_tracefs_filters_kernel_images_by_module()
@@ -113,7 +150,20 @@ test_perf_records_all_four_tracepoints()
 test_bpftrace_sums_generated_code()
 {
 	succeeds bpftrace "$samples/generated-code.bt" -c "/guest/subject $plugin"
-	says '^@bytes\[subject\]: 12288$'
+	says '^@bytes\[subject\]: 16384$'
+}
+
+test_bpftrace_finds_code_from_outside_usr()
+{
+	succeeds bpftrace "$samples/foreign-libraries.bt" -c "/usr/bin/env subject $plugin"
+	says "^subject [0-9]+ $plugin"
+	lacks ' /usr/' out
+}
+
+test_bpftrace_finds_writable_code()
+{
+	succeeds bpftrace "$samples/writable-code.bt" -c "/guest/subject $plugin"
+	[ "$(awk '$1 == "subject" { print $3 }' out | xargs)" = '50040000-50041000 50040000-50041000' ]
 }
 
 test_bpftrace_follows_a_module()

@@ -180,7 +180,7 @@ TEST(kernel_text_of_kprobes_is_announced_replayed_and_retired)
 	for (int fd = must(open(TRACEFS "kprobe_events", O_WRONLY | O_APPEND)), i = 0;
 	     loads < 3; i++) {
 		check(i < 1000);
-		snprintf(probe, sizeof(probe), "p:profile_events/p%d __profile_fork+%d\n", i, i);
+		snprintf(probe, sizeof(probe), "p:profile_events/p%d __profile_do_fork+%d\n", i, i);
 		/* Most offsets are inside an instruction, and refused. */
 		if (write(fd, probe, strlen(probe)) < 0)
 			continue;
