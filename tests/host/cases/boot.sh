@@ -35,7 +35,8 @@ test_boot_gives_every_CPU_that_is_asked_for_or_refuses()
 	fails 'from 1 to [0-9]+ CPUs, not 9999$' boot -c 9999 -- echo
 	most=$(sed -n 's/.*from 1 to \([0-9]*\) .*/\1/p' out)
 	((most <= 16)) || skip "the kernel can have $most CPUs, which would take too long"
-	fails "^$most CPUs" boot -c "$most" -- echo
+	succeeds boot -c "$most" -- echo
+	says "^$most CPUs"
 }
 
 test_boot_fails_when_the_kernel_complains()

@@ -32,17 +32,20 @@ test_make_run_keeps_a_module_for_the_whole_tour()
 	lacks 'stays loaded' out
 }
 
-# The same image, in a folder whose .config does not tell of the recorder.
 test_make_run_shows_the_four_events_without_the_recorder()
 {
-	cp -rs "$kernel" bare
-	ln -sfn "$(source_of "$kernel")" bare/source
-	sed -i /PROFILE_RECORDER/d bare/.config
-	BUILD=${build:?} succeeds "$top/scripts/guest/run.sh" bare
+	if has_option "$kernel" PROFILE_RECORDER; then
+		needs_own_kernel
+		[ -e "${kernel%/obj}-events/obj/.built" ] ||
+			skip 'it needs the kernel of "make kernel PART=events"'
+		succeeds real run PART=events
+	else
+		succeeds real run TREE="$kernel"
+	fi
 	for event in DO_FORK DO_EXECVE LOAD_USER_IMAGE LOAD_KERNEL_IMAGE; do
 		says "^listener: .* \($event\)$"
 	done
-	lacks profev out
+	lacks '^\$ profev' out
 }
 
 test_make_test_takes_a_tree_and_a_suite()
