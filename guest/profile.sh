@@ -1,10 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# usage: profile.sh COMMAND VMLINUX
+# usage: profile.sh COMMAND VMLINUX SECONDS RESULTS
 #
 # The guest's half of "make profile". perf runs here too, since only here are
-# the runtimes' maps and whatever COMMAND has built.
+# the runtimes' maps and whatever COMMAND has built. RESULTS is the host's name
+# for /results. If COMMAND is stopped after SECONDS, that gets a file "partial".
 
 set -eu
 shopt -s nullglob
@@ -29,11 +30,23 @@ if node=$(command -v node); then
 	PATH=/tmp/.runtimes:$PATH
 fi
 
-status=0
-profev record -g -o /results/recording.profev -- bash -c -- "$1" || status=$?
+[ ! -d /guest/tmp ] || cp -a /guest/tmp/. /tmp
+[ ! -d /guest/var ] || cp -a /guest/var/tmp/. /tmp
 
+status=0 SECONDS=0
+timeout -k 20 "$3" profev record -g -o /results/recording.profev -- bash -c -- "$1" || status=$?
+if (($3 && SECONDS >= $3 && (status == 124 || status == 137))); then
+	status=124
+	touch /results/partial
+fi
+
+# The perf.data has the path of its folder of symbols, which is to hold on the host.
+[[ $4 != /var/tmp* ]] || rm /var/tmp
+mkdir -p "$4"
+[[ $4 = /tmp || $4 = / ]] || mount --bind /results "$4"
 cd /results
-profev export --format perf "${search[@]}" -o perf.data recording.profev
+profev export --format perf "${search[@]}" -o "$4/perf.data" recording.profev
+[ . -ef "$4" ] || cp -R "$4"/perf.data* .
 profev export --format trace -o timeline.json recording.profev
 perf script --force --no-inline -i perf.data -F comm,ip,sym,dso >/tmp/.stacks
 for map in /tmp/perf-*.map; do

@@ -156,7 +156,57 @@ case_make_profile_leaves_a_table_a_timeline_and_a_flame_graph()
 	has "$results/flamegraph.svg" '<title>pie_hot ('
 
 	# One program's name tries to end the script that it is put in.
-	has "$results/flamegraph.svg" "onmouseover=\"s('%\\'):x(\\'(a)&amp; 12_ ("
+	has "$results/flamegraph.svg" "onmouseover=\"s('%\\'):x(\\'&lt;a&gt;&amp; 12_ ("
+}
+
+case_the_flame_graph_is_searched_by_whole_names()
+{
+	profiled
+	same "$(node "$suite/search.js" "$results/flamegraph.svg" 'hotHash\(int\)$')" 'int Hot.hotHash(int)'
+	node "$suite/search.js" "$results/flamegraph.svg" '<a>' | grep -qF "x('<a>& 12"
+	same "$(node "$suite/search.js" "$results/flamegraph.svg" ' samples, ')" ''
+}
+
+case_the_host_finds_the_folder_of_symbols_that_the_guest_wrote()
+{
+	profiled
+	path=$(quiet_perf script -i "$results/perf.data" --show-mmap-events -F tid |
+	       sed -n 's|.* \(/.*/kernel \.text\)$|\1|p' | sort -u)
+	nm "$path" | grep ' do_one_initcall$'
+}
+
+# make_profile STATUS COMMAND: from a folder that holds nothing.
+make_profile()
+{
+	local guest status=0
+
+	guest=$(programs_kernel "$kernel") || skip "$guest"
+	results=$PWD/results
+	mkdir -p empty
+	(cd empty && CMD=$2 RESULTS=$results "$top/scripts/guest/profile.sh" "$guest") >out 2>err ||
+		status=$?
+	[ $status -eq "$1" ] || die "status $status, not $1: $(cat err)"
+}
+
+case_make_profile_runs_a_program_from_anywhere_until_its_time_is_up()
+{
+	mkdir 'my programs' libraries
+	gcc -O0 -DNAME=far -fPIC -shared -o libraries/libfar.so "$sources/plain.c"
+	echo 'void far_caller(void); int main(void) { for (;;) far_caller(); }' |
+		gcc -x c -o 'my programs/endless' - -L libraries -lfar -Wl,-rpath,"$PWD/libraries"
+
+	make_profile 127 "'$PWD/my programs/endless'"
+	has err 'could not be run'
+	has err 'libfar.so'
+	[[ ! -s out && ! -e results/flamegraph.svg ]]
+
+	script=$(mktemp /tmp/profile-events.XXXXXX)
+	echo '"$1"' >"$script"
+	SHARE=$PWD/libraries TIMEOUT=10 make_profile 124 "sh $script '../my programs/endless'"
+	rm "$script"
+	has out 'Partial profile'
+	grep -qE 'endless +libfar.so +far_hot$' out
+	has results/flamegraph.svg '(partial: stopped after 10 s)'
 }
 
 # On 2.6.0-test2, or a modern kernel for i386. There are no stacks.
