@@ -53,8 +53,7 @@ for map in /tmp/perf-*.map; do
 	cp "$map" .
 done
 grep -aoE '/tmp/perf-[0-9]+\.map' /tmp/.stacks | sort -u | while read -r map; do
-	[ -e "$map" ] || echo "No names for generated code: there is no $map." \
-		"A runtime in a container writes its map under another name." >&2
+	[ -e "$map" ] || echo "No names for generated code: there is no $map." >&2
 done
 cp /tmp/.stacks stacks.txt
 exit "$status"

@@ -40,7 +40,7 @@ function end_sample() {
 	match($0, / \((\/|\[|\.\.\.\/).*\)$/)
 	symbol = plain(RSTART ? substr($0, 1, RSTART - 1) : $0)
 	image = RSTART ? plain(substr($0, RSTART + 2, RLENGTH - 3)) : "[unknown]"
-	if (image ~ /^\/tmp\/perf-[0-9]+\.map$/)
+	if (image ~ /^\/tmp\/perf-[0-9]+\.map$|\.symbols\/[0-9a-f]+\/jit$/)
 		image = "[jit]"
 	sub(/\] .*/, "]", image)
 	sub(/.*\//, "", image)

@@ -123,6 +123,6 @@ In ${results#"$PWD"/}:
   recording.profev   for profev report
 EOF
 ! compgen -G "$results/perf-*.map" >/dev/null ||
-	echo "  perf-PID.map       copy it to /tmp, for those tools to name JIT code"
+	echo "  perf-PID.map       copy it to /tmp if those tools lack the names of JIT code"
 [[ $status -eq 0 || -e $results/partial ]] || say "The command's status was $status."
 exit "$status"

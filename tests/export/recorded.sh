@@ -16,8 +16,11 @@ build_for_profile()
 		"${cc[@]}" -DNAME=$name -fPIC -shared -o $name.so "$sources/plain.c"
 	done
 	"${cc[@]}" -fPIE -pie -pthread -o loader "$sources/loader.c"
+	for name in map dump inside; do
+		"${cc[@]}" -o jit-$name "$sources/jit.c"
+	done
 	javac -d . "$sources/Hot.java"
-	cp "$sources"/{hot.js,all.sh} .
+	cp "$sources"/{hot.js,churn.js,all.sh} .
 }
 
 # profiled: run programs/all.sh under "make profile"; its results are in $results.
@@ -109,6 +112,48 @@ case_a_modules_init_function()
 	profiled
 	hot insmod spin_init do_one_initcall
 	folded '^insmod;.*;do_one_initcall;(spin_init;)?spin_in_core'
+}
+
+# names_of THREAD PATTERN: the function of each of its samples that matches, in order.
+names_of()
+{
+	awk -v RS= -F '\n\t *[0-9a-f]+ ' -v thread="$1" -v pattern="$2" \
+		'$1 ~ "^" thread " *$" && $2 ~ pattern { print $2 }' "$scratch/profiled/lines"
+}
+
+case_a_JIT_that_reuses_an_address_here_or_in_a_container()
+{
+	profiled
+	for thread in jit-map jit-inside; do
+		same "$(names_of $thread '^jit_.$' | uniq | xargs)" 'jit_1 jit_2'
+		often "$(names_of $thread '^jit_1$' | wc -l)" jit_1
+		often "$(names_of $thread '^jit_2$' | wc -l)" jit_2
+	done
+}
+
+case_a_JIT_with_two_views_and_a_jitdump()
+{
+	profiled
+	same "$(names_of jit-dump jit_ | uniq | xargs)" 'jit_1 jit_2'
+}
+
+case_a_JITs_child()
+{
+	profiled
+	same "$(names_of jit-child jit_ | uniq)" jit_2
+}
+
+# The functions run in the order of their names.
+case_Node_reuses_the_addresses_of_code_that_it_has_dropped()
+{
+	profiled
+	reused=$(cat "$results"/perf-*.map | grep batch | cut -d ' ' -f 1 | sort | uniq -d | wc -l)
+	often "$reused" 'a reused address'
+	names_of churn 'batch[0-9]' >all
+	grep -v ' or ' all | grep -o 'batch[0-9_]*' >sure
+	sort -c sure
+	same "$(cut -d _ -f 1 sure | uniq | wc -l)" 8
+	echo "# $reused addresses reused; $(wc -l <sure) of $(wc -l <all) samples have one name"
 }
 
 case_Node()

@@ -61,7 +61,7 @@ in_samply()
 	while IFS=$'\t' read -r name path address; do
 		address=$((address + $(readelf -lW "$path" 2>/dev/null | awk '/LOAD/ { print $3; exit }')))
 		nm -S -t d "$path" 2>/dev/null | awk -v name="$name" -v at="$address" '
-			$1 <= at && at < $1 + $2 { found = " " $4 } END { printf "%s%s;", name, found }'
+			$1 <= at && at < $1 + $2 { found = substr($0, index($0, " " $3 " ") + 2) } END { printf "%s%s;", name, found }'
 	done
 }
 

@@ -92,7 +92,8 @@ static const struct {
 	{ "replay-begin", RECORD_REPLAY_BEGIN }, { "replay-end", RECORD_REPLAY_END },
 	{ "origin", RECORD_ORIGIN }, { "file", RECORD_FILE }, { "rename", RECORD_RENAME },
 	{ "copy-space", RECORD_COPY_SPACE }, { "load-text", RECORD_LOAD_TEXT },
-	{ "unload-text", RECORD_UNLOAD_TEXT }, { "block", BLOCK },
+	{ "unload-text", RECORD_UNLOAD_TEXT }, { "jit-name", RECORD_JIT_NAME },
+	{ "block", BLOCK },
 };
 
 static __u16 type_of(const char *word)

@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /* parts SEED: checks the parts of profev that no recording and no short run can reach. */
 #include <err.h>
+#include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "../../tools/profev/lib/crc32.h"
 #include "../../tools/profev/lib/util.h"
+#include "../../tools/profev/sources/jit-file.h"
 #include "../../tools/profev/sources/perf-ring.h"
 #include "../../tools/profev/sources/recovery.h"
 #include "../../tools/profev/sources/stream2.h"
@@ -120,6 +125,99 @@ static void replays_that_are_lost_come_ever_more_seldom(void)
 	}
 }
 
+static struct record last_name_read;
+static char names_read[64];
+
+static void note_name(void *context, const struct record *record)
+{
+	size_t length = strlen(names_read);
+
+	(void)context;
+	snprintf(names_read + length, sizeof(names_read) - length, "%s;", or_empty(record->name));
+	last_name_read = *record;
+}
+
+/* Writes to the file in the way of @mode, and returns the names that are then read. */
+static const char *after_writing(struct jit_file *file, const char *mode, const void *data,
+				 size_t size)
+{
+	FILE *out = fopen(file->path, mode);
+
+	check(out && fwrite(data, 1, size, out) == size && !fclose(out));
+	*names_read = '\0';
+	jit_file_read(file, &(struct record){}, note_name, NULL);
+	return names_read;
+}
+
+#define READS(file, mode, text, names) \
+	check(!strcmp(after_writing(file, mode, text, sizeof(text) - 1), names))
+
+static void a_perf_map_is_read_as_it_grows(void)
+{
+	struct jit_file map = { AT_FDCWD, "map", .owner = geteuid() };
+	__u64 first_seen;
+
+	READS(&map, "w", "1000 10 f(int, int)\nnonsense\n20 0 empty\n0x30 0x8 g\n", "f(int, int);g;");
+	check(last_name_read.start == 0x30 && last_name_read.end == 0x38 && !last_name_read.offset);
+	first_seen = last_name_read.value;
+
+	/* A line is newer than the last look, unless the writer seemed to be holding it back. */
+	READS(&map, "a", "", "");
+	READS(&map, "a", "40 8 h\n50 8 par", "h;");
+	check(last_name_read.offset > first_seen);
+	first_seen = last_name_read.value;
+	READS(&map, "a", "", "");
+	READS(&map, "a", "ted\n", "parted;");
+	check(last_name_read.offset <= first_seen);
+
+	READS(&map, "w", "1 1 anew\n", "anew;");
+	READS(&map, "w", "2 1 and-longer\n", "and-longer;");
+}
+
+static void another_process_s_perf_map_is_not_believed(void)
+{
+	struct jit_file stale = { AT_FDCWD, "stale", .owner = geteuid(), .birth_date = time(NULL) + 9 };
+	struct jit_file link = { AT_FDCWD, "link", .owner = geteuid() };
+	struct jit_file foreign = { AT_FDCWD, "foreign", .owner = 2 };
+
+	READS(&stale, "w", "1 1 old\n", "");
+	stale.birth_date = 0;
+	READS(&stale, "a", "1 1 new\n", "new;");
+
+	check(!symlink("stale", "link"));
+	READS(&link, "a", "1 1 linked\n", "");
+
+	READS(&foreign, "w", "", "");
+	check(geteuid() || !chown("foreign", 1, 1));
+	READS(&foreign, "a", "1 1 planted\n", "");
+}
+
+static void a_jitdump_is_read_whatever_it_holds(void)
+{
+	const __u32 good[] = {
+		0x4a695444, 1, 40, 0, 0, 0, 0, 0, 0, 0,
+		0, 60, 7, 0, 0, 0, 0, 0, 0x1000, 0, 16, 0, 0, 0, 'f',
+		1, 64, 8, 0, 0, 0, 0, 0, 0x1000, 0, 0x2000, 0, 16, 0, 0, 0,
+	};
+	const struct jit_file fresh = { AT_FDCWD, "dump", .is_dump = true, .owner = geteuid() };
+	struct jit_file dump = fresh;
+	__u32 words[ARRAY_SIZE(good)];
+
+	check(!strcmp(after_writing(&dump, "w", good, 108), "f;"));
+	check(last_name_read.offset == 7 && last_name_read.value == 7);
+	check(!strcmp(after_writing(&dump, "a", good + 27, sizeof(good) - 108), ";"));
+	check(last_name_read.file == 0x1000 && last_name_read.end == 0x2010);
+
+	for (int round = 0; round < 500; round++) {
+		dump = fresh;
+		memcpy(words, good, sizeof(words));
+		for (int i = 0; i < 3; i++)
+			words[1 + random() % (ARRAY_SIZE(words) - 1)] = random() % 80 - 8;
+		after_writing(&dump, "w", words, sizeof(words));
+		check(last_name_read.start < last_name_read.end);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	srandom(argc > 1 ? strtoul(argv[1], NULL, 10) : 1);
@@ -129,5 +227,8 @@ int main(int argc, char **argv)
 	the_stream_can_grow();
 	a_damaged_stream_is_not_overrun();
 	replays_that_are_lost_come_ever_more_seldom();
+	a_perf_map_is_read_as_it_grows();
+	another_process_s_perf_map_is_not_believed();
+	a_jitdump_is_read_whatever_it_holds();
 	return EXIT_SUCCESS;
 }

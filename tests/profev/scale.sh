@@ -57,9 +57,10 @@ declare -A shapes=(
 	[children]='children of a large parent each load one more image'
 	[unmaps]='they also unmap all that they inherited'
 	[losses]='many losses among many tasks'
+	[jit]='a JIT names overlapping code'
 )
 
-[ $# -gt 0 ] || set -- build builds names modules children unmaps losses
+[ $# -gt 0 ] || set -- build builds names modules children unmaps losses jit
 for shape; do
 	[ "${shapes[$shape]:-}" ] || die "no shape \"$shape\"; there are: ${!shapes[*]}"
 	tap_case "${shapes[$shape]}" grows_with_its_input "$shape"

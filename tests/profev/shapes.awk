@@ -27,7 +27,9 @@ function losses(i) {
 }
 
 BEGIN {
-	print "fork pid=1 space=1 name=parent"
+	print "origin flags=8\nfork pid=1 space=1 name=parent"
+	if (shape == "jit")
+		print "load space=1 start=1 end=" n + 1
 	if (shape == "children" || shape == "unmaps")
 		family()
 	else if (shape == "losses")
@@ -37,6 +39,9 @@ BEGIN {
 			sampled_file(sprintf("name=/none build_id=%08x", i))
 		else if (shape == "names")
 			sampled_file("name=/none/" i)
+		else if (shape == "jit")
+			printf "jit-name space=1 start=%d end=%d offset=%d value=%d name=f%d\nsample pid=1 start=%d\n",
+			       i % 2 ? i : 1, i + 1, 2 * i, 2 * i + 9, i, i
 		else if (shape == "modules")
 			printf "load-kernel start=%d end=%d name=m%%00.text build_id=%08x\n", i, i + 1, i
 	}

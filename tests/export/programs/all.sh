@@ -29,5 +29,17 @@ hostile="/tmp/\\');x('<a>& 12"
 cp pie "$hostile"
 "$hostile"
 
+./jit-map
+./jit-dump dump
+
+# Its map has another name and place than outside, and ends with it.
+unshare --mount --pid --fork sh -ec '
+	exec 3<jit-inside
+	mount -t tmpfs none /tmp
+	cat <&3 >/tmp/jit-inside
+	chmod +x /tmp/jit-inside
+	exec /tmp/jit-inside'
+
+node --expose-gc --no-concurrent-recompilation churn.js
 node --no-turbo-inlining hot.js
 java -XX:-Inline -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xbatch -cp . Hot

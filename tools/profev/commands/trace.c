@@ -52,7 +52,7 @@ struct trace {
 /* What is only there to keep the model right, and is no event. */
 #define UNSHOWN	(RECORD_BIT(RECORD_SAMPLE) | RECORD_BIT(RECORD_SAMPLES_LOST) | \
 		 RECORD_BIT(RECORD_ORIGIN) | RECORD_BIT(RECORD_FILE) | \
-		 RECORD_BIT(RECORD_COPY_SPACE))
+		 RECORD_BIT(RECORD_COPY_SPACE) | RECORD_BIT(RECORD_JIT_NAME))
 
 static bool is_wanted(const struct trace *trace, const struct record *record)
 {

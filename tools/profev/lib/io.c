@@ -55,15 +55,18 @@ bool write_all(int fd, const void *data, size_t size)
 	return true;
 }
 
-bool copy_from_start(int from, int to)
+bool copy_rest(int from, int to)
 {
 	char buffer[64 << 10];
 	ssize_t count;
 
-	if (lseek(from, 0, SEEK_SET))
-		return false;
 	while ((count = read(from, buffer, sizeof(buffer))) > 0)
 		if (!write_all(to, buffer, count))
 			return false;
 	return !count;
+}
+
+bool copy_from_start(int from, int to)
+{
+	return !lseek(from, 0, SEEK_SET) && copy_rest(from, to);
 }

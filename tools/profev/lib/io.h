@@ -11,6 +11,7 @@ const char *temporary_folder(void);
 int open_temporary(void);	/* a file without a name */
 int open_regular(const char *path);	/* to read; never a device */
 bool write_all(int fd, const void *data, size_t size);
+bool copy_rest(int from, int to);
 bool copy_from_start(int from, int to);
 
 #endif

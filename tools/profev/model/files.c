@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../lib/escape.h"
 #include "../lib/util.h"
 #include "files.h"
 
@@ -27,6 +28,8 @@ static enum file_kind kind_of(const struct record *record)
 	case RECORD_LOAD_TEXT:
 	case RECORD_UNLOAD_TEXT:
 		return FILE_KERNEL_TEXT;
+	case RECORD_JIT_NAME:
+		return FILE_JIT_FUNCTION;
 	default:
 		return record->name ? FILE_SPECIAL : FILE_ANONYMOUS;
 	}
@@ -63,6 +66,8 @@ char *file_label(const struct record *record, bool exact)
 	case FILE_KERNEL_TEXT:
 		/* A replay does not say who made it, but the symbol does. */
 		return format_string("[generated] %s", name);
+	case FILE_JIT_FUNCTION:
+		return is_plain_text(name) ? must_have(strdup(name)) : escaped_text(name);
 	default:
 		return must_have(strdup(name));
 	}
@@ -247,6 +252,13 @@ void files_free(struct files *files)
 {
 	table_clear(&files->stamped, leave);
 	table_clear(&files->all, free);
+}
+
+bool file_is_anonymous(const struct file *file)
+{
+	return file->kind == FILE_ANONYMOUS ||
+	       (file->kind == FILE_SPECIAL &&
+		(!strncmp(file->name, "[anon", 5) || !strcmp(file->name, "[heap]")));
 }
 
 struct record file_describe(const struct file *file)

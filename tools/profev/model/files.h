@@ -12,6 +12,7 @@ enum file_kind {
 	FILE_KERNEL,		/* name: "[kernel]"; section */
 	FILE_MODULE,		/* name: the module's, without brackets; section */
 	FILE_KERNEL_TEXT,	/* name: the symbol of a BPF program, or of kprobe or ftrace code */
+	FILE_JIT_FUNCTION,	/* name: what a runtime calls it; its label is escaped if need be */
 };
 
 /* Zeroed, there are none. */
@@ -50,6 +51,9 @@ void files_free(struct files *files);
  * or if no path leads to it, the label includes its identity.
  */
 char *file_label(const struct record *record, bool exact);
+
+/* Whether it is plain memory, with or without a name. */
+bool file_is_anonymous(const struct file *file);
 
 /* The RECORD_FILE that would describe a FILE_MAPPED. */
 struct record file_describe(const struct file *file);

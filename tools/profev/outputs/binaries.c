@@ -124,7 +124,7 @@ void binaries_warn(const struct binaries *binaries)
 		complain("warning: no build id was recorded, so symbols may be wrong, for %s%s",
 			 binaries->first_unproven, binaries->unproven > 1 ? " and others" : "");
 	if (binaries->symbol_files.missed)
-		pr_warning("there can be no folder of symbols beside this output, so hotspot may misname the kernel's functions; write to a file with a plain name");
+		pr_warning("there can be no folder of symbols beside this output, so hotspot may misname the kernel's functions, and any viewer a JIT's; write to a file with a plain name");
 }
 
 void binaries_free(struct binaries *binaries)

@@ -26,6 +26,7 @@ struct perf_data {
 	struct perf_file file;
 	struct perf_maps maps;
 	struct table threads;
+	struct recording recording;
 };
 
 /*
@@ -243,6 +244,9 @@ bool export_perf_data(struct export *export)
 			.binaries.search = export->search,
 			.binaries.recorded = export->recorded,
 			.kernel = { &data.file, &export->model, .binaries = &data.maps.binaries },
+			.jit.recording = &data.recording,
+			.jit.model = &export->model,
+			.jit.symbol_files = &data.maps.binaries.symbol_files,
 		},
 	};
 	bool good;
@@ -251,7 +255,7 @@ bool export_perf_data(struct export *export)
 	export->model.context = &data;
 	symbol_files_begin(&data.maps.binaries.symbol_files, export->draft.target);
 	perf_file_begin(&data.file);
-	good = recording_read(export->recording, take_record, &data);
+	good = recording_read_seekable(&data.recording, export->recording, take_record, &data);
 	export->model.task_ending = NULL;
 
 	if (good) {
@@ -261,6 +265,7 @@ bool export_perf_data(struct export *export)
 		perf_file_end(&data.file);
 		symbol_files_publish(&data.maps.binaries.symbol_files, &export->draft);
 		binaries_warn(&data.maps.binaries);
+		perf_jit_warn(&data.maps.jit);
 	}
 	table_clear(&data.threads, free_thread);
 	perf_maps_free(&data.maps);

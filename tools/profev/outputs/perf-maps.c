@@ -55,8 +55,12 @@ static void put_user_image(struct perf_maps *maps, __u32 pid, const struct image
 	char *own_name = NULL;
 	struct build_id vdso;
 
-	if (file->kind == FILE_ANONYMOUS ||
-	    (file->kind == FILE_SPECIAL && !strncmp(file->name, "[anon", 5))) {
+	if (file_is_anonymous(file))
+		perf_jit_leave(&maps->jit, pid);
+	if (file->kind == FILE_JIT_FUNCTION) {
+		mapping.name = maps->jit.symbols->path;
+		mapping.build_id = &maps->jit.symbols->build_id;
+	} else if (file_is_anonymous(file) && strcmp(file->name, "[heap]")) {
 		mapping.name = "//anon";
 		mapping.offset = image->start;
 	} else if (file->kind == FILE_MAPPED) {
@@ -143,6 +147,8 @@ static bool prepare_user(struct perf_maps *maps, struct told *told, __u32 pid,
 {
 	const struct image *image = model_image(maps->model, task, address, false);
 
+	if (address >= maps->jit.image.start && address < maps->jit.image.end)
+		image = &maps->jit.image;
 	if (!image) {
 		if (!perf_may_know(told, address))
 			return true;
@@ -155,7 +161,7 @@ static bool prepare_user(struct perf_maps *maps, struct told *told, __u32 pid,
 		tell_user_image(maps, told, pid, image);
 
 	/* The kernel's code changes with no new version of the space. */
-	if (image->file->kind < FILE_KERNEL)
+	if (image->file->kind < FILE_KERNEL || image == &maps->jit.image)
 		add_checked(&told->checked, image);
 	return true;
 }
@@ -172,25 +178,32 @@ static size_t version_of_space(struct perf_maps *maps, const struct task *task)
 }
 
 /* Makes @maps->shown of @sample. */
-static void prepare_kernel(struct perf_maps *maps, const struct record *sample)
+static void translate(struct perf_maps *maps, const struct task *task, const struct record *sample)
 {
+	struct jit_space *jit = task ? jit_names_at(&maps->jit.names, task->space, sample->time) :
+				       NULL;
 	const struct stack *stack = sample->stack;
 	__u64 *callers = maps->shown_stack.callers;
 
 	maps->shown = *sample;
 	if (sample->flags & RECORD_IN_KERNEL)
 		maps->shown.start = perf_kernel_prepare(&maps->kernel, sample->start);
-	if (!stack || !stack->kernel_depth)
+	else if (jit)
+		perf_jit_translate(&maps->jit, jit, task, &maps->shown.start, false);
+	if (!stack || !(stack->kernel_depth || jit))
 		return;
+
 	memcpy(&maps->shown_stack, stack,
-	       offsetof(struct stack, callers) + stack->depth * sizeof(*stack->callers));
+	       offsetof(struct stack, callers) + stack->depth * sizeof(*callers));
 	maps->shown.stack = &maps->shown_stack;
 	for (unsigned int i = 0; i < stack->kernel_depth; i++)
 		callers[i] = perf_kernel_prepare(&maps->kernel, callers[i]);
+	for (unsigned int i = stack->kernel_depth; jit && i < stack->depth; i++)
+		perf_jit_translate(&maps->jit, jit, task, &callers[i], true);
 }
 
-const struct record *perf_maps_prepare(struct perf_maps *maps, struct told *told, __u32 pid,
-				       const struct task *task, const struct record *sample)
+static void prepare_stack(struct perf_maps *maps, struct told *told, __u32 pid,
+			  const struct task *task, const struct record *sample)
 {
 	const struct stack *stack = sample->stack;
 	unsigned int depth = stack ? stack->depth : 0;
@@ -198,7 +211,6 @@ const struct record *perf_maps_prepare(struct perf_maps *maps, struct told *told
 	size_t version = version_of_space(maps, task);
 	bool in_kernel = sample->flags & RECORD_IN_KERNEL, done;
 
-	prepare_kernel(maps, sample);
 	if (told->count > TOLD_MAX)
 		told_forget(told);
 
@@ -212,11 +224,19 @@ const struct record *perf_maps_prepare(struct perf_maps *maps, struct told *told
 			done = is_checked(&told->checked, stack->callers[i]) ||
 			       prepare_user(maps, told, pid, task, stack->callers[i]);
 	} while (!done);
+}
+
+const struct record *perf_maps_prepare(struct perf_maps *maps, struct told *told, __u32 pid,
+				       const struct task *task, const struct record *sample)
+{
+	translate(maps, task, sample);
+	prepare_stack(maps, told, pid, task, &maps->shown);
 	return &maps->shown;
 }
 
 void perf_maps_update(struct perf_maps *maps, const struct record *record)
 {
+	perf_jit_update(&maps->jit, record);
 	if (record_is(record, RECORDS_OF_USER_CODE)) {
 		struct space *space = model_space(maps->model, record->space);
 
@@ -239,6 +259,7 @@ void perf_maps_finish(struct perf_maps *maps)
 
 void perf_maps_free(struct perf_maps *maps)
 {
+	perf_jit_free(&maps->jit);
 	perf_kernel_free(&maps->kernel);
 	binaries_free(&maps->binaries);
 }

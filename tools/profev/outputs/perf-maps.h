@@ -2,6 +2,7 @@
 #ifndef PROFEV_PERF_MAPS_H
 #define PROFEV_PERF_MAPS_H
 
+#include "perf-jit.h"
 #include "perf-kernel.h"
 
 #define CHECKED_IMAGES		12
@@ -27,6 +28,7 @@ struct perf_maps {
 	const struct model *model;
 	struct binaries binaries;
 	struct perf_kernel kernel;
+	struct perf_jit jit;
 
 	size_t versions;		/* given to address spaces, in their @user */
 	struct record shown;

@@ -31,6 +31,11 @@ enum record_type {
 	RECORD_FILE		= 37,	/* file now stands for name and identity */
 	RECORD_SAMPLES_LOST	= 49,	/* cause: an enum sample_loss; value: how many */
 	RECORD_END		= 50,	/* of a file; never passed on */
+	/*
+	 * pid, space, start, end, name; it came into use between the times in offset
+	 * and value. Without a name, the code has moved from the address in file.
+	 */
+	RECORD_JIT_NAME		= 51,
 	RECORD_UNKNOWN		= 63,	/* value: a type that is newer than we are */
 	RECORD_TYPES
 };
@@ -101,6 +106,7 @@ struct loss {
 #define ORIGIN_STACKS		0x01	/* samples have call stacks */
 #define ORIGIN_KERNEL_HIDDEN	0x02	/* kernel addresses were withheld, and read 0 */
 #define ORIGIN_WHOLE_SYSTEM	0x04
+#define ORIGIN_JIT_NAMES	0x08	/* there may be a RECORD_JIT_NAME */
 
 /* What a recording came from. A file of version 1 says nothing but its format. */
 struct origin {
@@ -183,7 +189,8 @@ static inline bool loss_hits_task(const struct record *lost, __u32 tid)
 /* What makes @record impossible, or NULL. */
 static inline const char *record_fault(const struct record *record)
 {
-	if (record_is(record, RECORDS_OF_CODE) && record->start >= record->end)
+	if (record_is(record, RECORDS_OF_CODE | RECORD_BIT(RECORD_JIT_NAME)) &&
+	    record->start >= record->end)
 		return "empty or reversed address range";
 	return NULL;
 }

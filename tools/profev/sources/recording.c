@@ -4,7 +4,9 @@
 #include <endian.h>
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "../lib/io.h"
 #include "../lib/util.h"
 #include "reader.h"
 #include "recording.h"
@@ -58,7 +60,21 @@ static enum recording_state read_records(struct reader *reader, const char *path
 	return ended ? RECORDING_WHOLE : RECORDING_TRUNCATED;
 }
 
-enum recording_state recording_read(const char *path, record_fn *visit, void *context)
+/* Closes @file, and returns another with the same contents. */
+static FILE *make_seekable(FILE *file, const char *path)
+{
+	int fd = open_temporary();
+
+	if (fd < 0 || !copy_rest(fileno(file), fd) || lseek(fd, 0, SEEK_SET))
+		die("%s: cannot copy it to %s: %s", path, temporary_folder(), strerror(errno));
+	if (file != stdin)
+		fclose(file);
+	return must_have(fdopen(fd, "rb"));
+}
+
+/* @recording may be NULL. */
+enum recording_state recording_read_seekable(struct recording *recording, const char *path,
+					     record_fn *visit, void *context)
 {
 	struct reader reader = { .file = stdin, .visit = visit, .context = context };
 	enum recording_state state;
@@ -71,8 +87,30 @@ enum recording_state recording_read(const char *path, record_fn *visit, void *co
 		complain("%s: %s", path, strerror(errno));
 		return RECORDING_BAD;
 	}
+	if (recording && ftello(reader.file) < 0)
+		reader.file = make_seekable(reader.file, path);
+	if (recording)
+		*recording = (struct recording){ reader.file, ftello(reader.file) };
+
 	state = read_header(&reader, path) ? read_records(&reader, path) : RECORDING_BAD;
 	if (reader.file != stdin)
 		fclose(reader.file);
 	return state;
+}
+
+enum recording_state recording_read(const char *path, record_fn *visit, void *context)
+{
+	return recording_read_seekable(NULL, path, visit, context);
+}
+
+void recording_look_ahead(struct recording *recording, record_fn *visit, void *context)
+{
+	struct reader reader = { .file = recording->file, .visit = visit, .context = context };
+	off_t place = ftello(reader.file);
+
+	if (!fseeko(reader.file, recording->start, SEEK_SET) &&
+	    reader_take(&reader, &reader.header, sizeof(reader.header)))
+		read_version_2(&reader);
+	if (fseeko(reader.file, place, SEEK_SET))
+		die("cannot go back in the recording: %s", strerror(errno));
 }

@@ -14,6 +14,7 @@
 
 #define DEFAULT_FREQUENCY	997	/* prime, so as not to march in step with the tick */
 #define WATERMARK		(256 << 10)
+#define GLANCE_MS		1
 #define BATCH_MS		10
 #define PROMPT_MS		50
 #define IDLE_MS			100
@@ -44,6 +45,26 @@ static void open_sampler(struct session *session)
 	session->origin.period = NSEC_PER_SEC /
 				 (session->frequency ? session->frequency : DEFAULT_FREQUENCY);
 	sampler_open(&session->sampler, &session->origin);
+}
+
+static void pass_jit_name(void *context, const struct record *name)
+{
+	struct session *session = context;
+	struct record record = *name;
+
+	record.time = session->time;
+	session->take_record(session->context, &record);
+}
+
+/* Only a kernel that has perf is known to keep its times on CLOCK_MONOTONIC. */
+static void watch_jits(struct session *session)
+{
+	if (!session->sampler.cpu_count || session->device.version == 1)
+		return;
+	session->origin.flags |= ORIGIN_JIT_NAMES;
+	session->jit.take_name = pass_jit_name;
+	session->jit.context = session;
+	session->jit.skew = time_namespace_skew();
 }
 
 void session_open(struct session *session)
@@ -79,6 +100,7 @@ void session_open(struct session *session)
 			   reason_for_hiding(device->stream2.hidden));
 	if (session->sample)
 		open_sampler(session);
+	watch_jits(session);
 	session->poll_fds = zalloc((1 + session->sampler.cpu_count) * sizeof(*session->poll_fds));
 }
 
@@ -180,6 +202,8 @@ static void pass_event(struct session *session, struct record *event)
 		family_update(&session->family, event);
 		recovery_update(&session->recovery, event);
 	}
+	if (event->type != RECORD_UNLOAD_USER && session->jit.take_name)
+		jit_watch_update(&session->jit, event);
 	if (session->device.version != 1 || adapt_version_1(session, event))
 		pass_on(session, event);
 }
@@ -226,6 +250,7 @@ static bool catch_up(struct session *session, bool last)
 	if (recovery->overflowed)
 		merge(session);
 
+	jit_watch_look(&session->jit, last);
 	sampler_follow_cpus(&session->sampler, last);
 	doubtful = recovery_settle_doubts(recovery, &session->family, last);
 	pass_missed(session, SAMPLES_OVERFLOWED, &session->sampler.overflowed);
@@ -234,6 +259,22 @@ static bool catch_up(struct session *session, bool last)
 	if (!last)
 		recovery_act(recovery, &session->device, session->now, needless_in_replay(session));
 	return session->caught_up(session->context, session->now);
+}
+
+/* As poll(), with an eye on the runtimes that are naming code. */
+static int poll_and_glance(struct session *session, int timeout)
+{
+	nfds_t count = 1 + session->sampler.cpu_count;
+	__u64 end = session->jit.busy ? clock_now(CLOCK_MONOTONIC) + timeout * NSEC_PER_MSEC : 0;
+
+	while (session->jit.busy) {
+		int ready = poll(session->poll_fds, count, GLANCE_MS);
+
+		jit_watch_glance(&session->jit);
+		if (ready || clock_now(CLOCK_MONOTONIC) >= end)
+			return ready;
+	}
+	return end ? 0 : poll(session->poll_fds, count, timeout);
 }
 
 static void wait_for_batch(struct session *session)
@@ -252,7 +293,7 @@ static void wait_for_batch(struct session *session)
 	sampler_poll_fds(&session->sampler, fds + 1);
 
 	/* Without a watermark the first record wakes us; a nap lets a batch gather behind it. */
-	if (poll(fds, 1 + session->sampler.cpu_count, timeout) > 0 && !replaying &&
+	if (poll_and_glance(session, timeout) > 0 && !replaying &&
 	    (session->prompt || device->version == 1))
 		usleep(BATCH_MS * 1000);
 }
@@ -369,6 +410,7 @@ int session_close(struct session *session)
 
 	device_close(&session->device);
 	sampler_close(&session->sampler);
+	jit_watch_free(&session->jit);
 	family_free(&session->family);
 	table_clear(&session->recovery.doubts, free);
 	free(session->poll_fds);

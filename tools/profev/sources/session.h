@@ -3,6 +3,7 @@
 #define PROFEV_SESSION_H
 
 #include "child.h"
+#include "jit-watch.h"
 #include "recovery.h"
 #include "sampler.h"
 
@@ -32,6 +33,7 @@ struct session {
 	struct child child;
 	struct sampler sampler;
 	struct recovery recovery;
+	struct jit_watch jit;
 	struct pollfd *poll_fds;
 	__u64 time;			/* of the last record passed on */
 	__u64 now, deadline;

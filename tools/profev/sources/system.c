@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Questions for the running system that the stream does not answer. */
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/capability.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -12,6 +16,7 @@
 #include "system.h"
 
 #define INITIAL_USER_NAMESPACE	0xeffffffdU	/* its inode, in every kernel that has one */
+#define COARSE_TICK		(10 * NSEC_PER_MSEC)	/* by which a file's time may be early */
 
 __u64 clock_now(clockid_t clock)
 {
@@ -50,4 +55,67 @@ bool process_has_ended(pid_t pid)
 	ended = poll(&process, 1, 0) > 0;
 	close(process.fd);
 	return ended;
+}
+
+/* @text is empty if there is no such file. */
+static const char *read_proc(pid_t pid, const char *name, char *text, size_t room)
+{
+	char *path = format_string("/proc/%d/%s", pid, name);
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t size = fd < 0 ? 0 : read(fd, text, room - 1);
+
+	text[size > 0 ? size : 0] = '\0';
+	if (fd >= 0)
+		close(fd);
+	free(path);
+	return text;
+}
+
+static bool proc_is_ours(void)
+{
+	char link[16] = "";
+
+	return readlink("/proc/self", link, sizeof(link) - 1) > 0 && atoi(link) == getpid();
+}
+
+bool process_facts(pid_t pid, struct process_facts *facts)
+{
+	unsigned long long ticks;
+	char text[4096], *at;
+	unsigned int user;
+
+	if (!proc_is_ours())
+		return false;
+
+	/* Its name, in brackets, may hold anything. The start is the 20th field after that. */
+	at = strrchr(read_proc(pid, "stat", text, sizeof(text)), ')');
+	for (int field = 0; at && field < 20; field++)
+		at = strchr(at + 1, ' ');
+	if (!at)
+		return false;
+	ticks = strtoull(at, NULL, 10);
+
+	at = strstr(read_proc(pid, "status", text, sizeof(text)), "\nUid:");
+	if (!at || sscanf(at, " Uid: %*u %u", &user) != 1)
+		return false;
+	facts->user = user;
+	facts->age = clock_now(CLOCK_BOOTTIME) - ticks * (NSEC_PER_SEC / sysconf(_SC_CLK_TCK)) +
+		     COARSE_TICK;
+	at = strstr(text, "\nNSpid:");
+	for (at = at ? at + strlen("\nNSpid:") : NULL; at && *at == '\t';)
+		facts->own_pid = strtol(at, &at, 10);
+	return true;
+}
+
+__u64 time_namespace_skew(void)
+{
+	FILE *offsets = fopen("/proc/self/timens_offsets", "re");
+	long long seconds = 0, nanoseconds = 0;
+
+	if (offsets) {
+		if (fscanf(offsets, "monotonic %lld %lld", &seconds, &nanoseconds) != 2)
+			seconds = 0;
+		fclose(offsets);
+	}
+	return -(seconds * NSEC_PER_SEC + nanoseconds);
 }
