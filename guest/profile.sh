@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# usage: profile.sh COMMAND VMLINUX SECONDS RESULTS
+# usage: profile.sh COMMAND VMLINUX SECONDS RESULTS CALL_GRAPH
 #
 # The guest's half of "make profile". perf runs here too, since only here are
 # the runtimes' maps and whatever COMMAND has built. RESULTS is the host's name
@@ -34,7 +34,8 @@ fi
 [ ! -d /guest/var ] || cp -a /guest/var/tmp/. /tmp
 
 status=0 SECONDS=0
-timeout -k 20 "$3" profev record -g -o /results/recording.profev -- bash -c -- "$1" || status=$?
+timeout -k 20 "$3" profev record --call-graph "$5" -o /results/recording.profev -- \
+	bash -c -- "$1" || status=$?
 if (($3 && SECONDS >= $3 && (status == 124 || status == 137))); then
 	status=124
 	touch /results/partial

@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# usage: CMD=command [RESULTS=dir] [SHARE=dir:...] [TIMEOUT=seconds] profile.sh KERNEL_DIR [MODULE_DIR]
+# usage: CMD=command [RESULTS=dir] [SHARE=dir:...] [TIMEOUT=seconds] [CALL_GRAPH=fp]
+#        profile.sh KERNEL_DIR [MODULE_DIR]
 #
 # Record CMD in the guest that has the host's programs, with MODULE_DIR's
 # modules loaded, and print its hottest functions. The recording, its exports and
@@ -93,7 +94,7 @@ rm -f "$results"/{recording.profev,perf.data,timeline.json,stacks.txt,flamegraph
 status=0
 # shellcheck disable=SC2016
 "$top/scripts/guest/exec.sh" "${options[@]}" "$kernel" 'profile.sh "$@"' \
-	"$CMD" "$kernel/vmlinux" "$limit" "$results" || status=$?
+	"$CMD" "$kernel/vmlinux" "$limit" "$results" "${CALL_GRAPH:-dwarf}" || status=$?
 if [[ $status = 12[67] ]]; then
 	say "error: the command, or its last part, could not be run. The guest has /usr, the current"
 	say "folder and those of the files that CMD names by their paths; SHARE=dir adds another."

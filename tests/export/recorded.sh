@@ -19,6 +19,9 @@ build_for_profile()
 	for name in map dump inside; do
 		"${cc[@]}" -o jit-$name "$sources/jit.c"
 	done
+	for linker in bfd lld; do
+		gcc -O2 -fomit-frame-pointer -fuse-ld=$linker -o sorts-$linker "$sources/sorts.c"
+	done
 	javac -d . "$sources/Hot.java"
 	cp "$sources"/{hot.js,churn.js,all.sh} .
 }
@@ -37,7 +40,7 @@ profiled()
 			build_for_profile
 			CMD=./all.sh RESULTS=$results TIMEOUT=1200 \
 				"$top/scripts/guest/profile.sh" "$guest" "$top/demo/module" >printed
-			quiet_perf script -i "$results/perf.data" -F comm,ip,sym >lines
+			quiet_perf script --no-inline -i "$results/perf.data" -F comm,ip,sym >lines
 		)
 	fi
 	[ -s "$scratch/profiled/lines" ] || die '"make profile" failed: see the first case that used it'
@@ -86,6 +89,19 @@ case_two_libraries_loaded_and_unloaded_at_one_address()
 	hot worker second_hot second_caller
 }
 
+case_optimized_code_and_the_C_library_have_their_true_callers()
+{
+	local all
+
+	profiled
+	for program in sorts-{bfd,lld}; do
+		all=$(grep -E "^$program;(.*;)?compare [0-9]+$" "$results/stacks.txt")
+		same "$(grep -vE ';_start;.*;main;sort_all;.*qsort.*;compare ' <<<"$all")" ''
+		folded "^$program;.*;sort_all;.*;compare"
+		folded "^$program;.*;main;read_all;[^;]*read[^;]*;.*ksys_read.*"
+	done
+}
+
 case_moved_code()
 {
 	profiled
@@ -98,12 +114,12 @@ case_a_program_in_a_container_that_has_gone()
 	expect 0 export -o perf.data "$results/recording.profev"
 	grep -q 'no symbols for .*/app/server' err
 	perf buildid-cache --add "$scratch/profiled/image/app/server"
-	quiet_perf script -F comm,ip,sym >lines
+	quiet_perf script --no-inline -F comm,ip,sym >lines
 	hot server server_hot server_caller lines
 
 	rm -r .debug
 	expect 0 export -f --search "$scratch/profiled/image" -o perf.data "$results/recording.profev"
-	quiet_perf script -F comm,ip,sym >lines
+	quiet_perf script --no-inline -F comm,ip,sym >lines
 	hot server server_hot server_caller lines
 }
 
@@ -173,9 +189,9 @@ case_perf_reads_the_kernel_as_usual_once_it_has_its_vmlinux()
 	profiled
 	perf buildid-cache --add "$(programs_kernel "$kernel")/vmlinux"
 	expect 0 export -o perf.data "$results/recording.profev"
-	quiet_perf script -F ip,sym,dso >lines
+	quiet_perf script --no-inline -F ip,sym,dso >lines
 	often "$(grep -c ' do_one_initcall (' lines)" do_one_initcall
-	function=$(quiet_perf report --stdio --no-children -g none -d '[kernel.kallsyms],[kernel.vmlinux]' \
+	function=$(quiet_perf report --stdio --no-inline --no-children -g none -d '[kernel.kallsyms],[kernel.vmlinux]' \
 		-F sym -q | awk 'NR == 1 { print $2 }')
 	quiet_perf annotate --stdio "$function" >annotated
 	has annotated "<$function>:"
@@ -184,7 +200,7 @@ case_perf_reads_the_kernel_as_usual_once_it_has_its_vmlinux()
 case_perf_report_and_annotate_give_no_warning()
 {
 	profiled
-	quiet_perf report --stdio -i "$results/perf.data" >table
+	quiet_perf report --stdio --no-inline -i "$results/perf.data" >table
 	has table '[.] pie_hot'
 	quiet_perf annotate --stdio -i "$results/perf.data" pie_hot >annotated
 	has annotated '<pie_hot>:'
@@ -246,12 +262,39 @@ case_make_profile_runs_a_program_from_anywhere_until_its_time_is_up()
 	[[ ! -s out && ! -e results/flamegraph.svg ]]
 
 	script=$(mktemp /tmp/profile-events.XXXXXX)
-	echo '"$1"' >"$script"
+	echo "\"\$1\"" >"$script"
 	SHARE=$PWD/libraries TIMEOUT=10 make_profile 124 "sh $script '../my programs/endless'"
 	rm "$script"
 	has out 'Partial profile'
 	grep -qE 'endless +libfar.so +far_hot$' out
 	has results/flamegraph.svg '(partial: stopped after 10 s)'
+}
+
+case_softirqs_on_an_idle_machine_are_sampled_on_request()
+{
+	local guest
+
+	guest=$(programs_kernel "$kernel") || skip "$guest"
+	"$top/scripts/guest/exec.sh" -w "$PWD" -M "$suite/timer" "$guest" '
+		insmod /modules/busy_timer.ko && cd /results &&
+		profev record -d 2 -o usual && profev record -d 2 --idle -o idle &&
+		! unshare --pid --fork profev record -d 1 --idle -o inside' 2>messages
+	grep -qE 'to idle; [0-9]+ samples and 0 records lost$' messages
+	has messages 'takes the initial pid namespace'
+	expect 0 report usual
+	same "$(grep -c swapper out)" 0
+	expect 0 report idle
+	often "$(awk '/ swapper +.busy_timer. / { n = $1 } END { print n + 0 }' out)" 'the timer'
+}
+
+case_mistakes_in_asking_for_samples_are_named()
+{
+	for how in lbr 'dwarf,' dwarf,0 dwarf,32769; do
+		expect 2 record -o recording --call-graph $how
+		has err "not '${how#dwarf,}'"
+	done
+	expect 2 record -o recording --idle -- true
+	has err 'add --all'
 }
 
 # On 2.6.0-test2, or a modern kernel for i386. There are no stacks.

@@ -6,8 +6,10 @@
 # code at other offsets than addresses, and a debug file does not keep the former.
 program()
 {
-	printf '.type %s, @function; %s: .skip 4096; .size %s, 4096\n' before{,,} hot{,,} after{,,} |
-		gcc -fuse-ld=lld -nostdlib -Wl,--build-id,-e,0 -x assembler -o "$1" "${@:2}" -
+	{
+		printf '.type %s, @function; %s: .skip 4096; .size %s, 4096\n' before{,,} hot{,,} after{,,}
+		echo '.section .rodata; .skip 4096'
+	} | gcc -fuse-ld=lld -nostdlib -Wl,--build-id,-e,0 -x assembler -o "$1" "${@:2}" -
 }
 
 # run_of FILE [BUILD_ID]: a script that loads FILE as the kernel would, and samples "hot".
@@ -171,7 +173,7 @@ case_a_file_without_section_headers_is_not_called_changed()
 
 with_a_long_build_id()
 {
-	program prog -fuse-ld=bfd "-Wl,--build-id=0x$(printf '%064d' 7)"
+	program prog "-Wl,--build-id=0x$(printf '%064d' 7)"
 	touch -d @1000000000 prog
 	run_of prog '' | exported
 }

@@ -9,7 +9,8 @@
  *
  * Only version 2 has the types from "origin" on, and the fields from "comm" on.
  * There an exec renames its task, after its file unless comm= is given.
- * stack= lists callers with commas; "block" starts a new block.
+ * stack= lists callers with commas. registers= lists a snapshot's ABI and then its
+ * registers, and bytes= is its stack in hexadecimal. "block" starts a new block.
  */
 #include <err.h>
 #include <stdio.h>
@@ -37,6 +38,7 @@ static struct line {
 } line;
 static char name[NAME_SIZE_MAX + 8];
 static struct stack stack;
+static struct snapshot snapshot;
 static struct writer writer;
 
 #define FIELD(name, member) { name, &(member), sizeof(member) }
@@ -77,6 +79,7 @@ static const struct {
 	FIELD("spaces", line.loss.spaces[0]),
 	FIELD("tasks", line.loss.tasks[0]),
 	FIELD("period", line.origin.period),
+	FIELD("register_mask", line.origin.register_mask),
 	FIELD("wall_time", line.origin.wall_time),
 };
 
@@ -129,6 +132,22 @@ static void set_stack(char *text)
 	line.record.stack = &stack;
 }
 
+static void set_registers(char *text)
+{
+	snapshot = (struct snapshot){ .abi = strtoull(text, &text, 0), .bytes = "" };
+	while (*text == ',' && snapshot.register_count < ARRAY_SIZE(snapshot.registers))
+		snapshot.registers[snapshot.register_count++] = strtoull(text + 1, &text, 0);
+	line.record.snapshot = &snapshot;
+}
+
+static void set_bytes(const char *text)
+{
+	static __u8 bytes[SNAPSHOT_SIZE_MAX];
+
+	for (snapshot.bytes = bytes; sscanf(text, "%2hhx", &bytes[snapshot.size]) == 1; text += 2)
+		snapshot.size++;
+}
+
 static void set_build_id(const char *text)
 {
 	struct identity *identity = &line.identity;
@@ -168,6 +187,10 @@ static void parse_line(char *text, __u64 time)
 			line.comm = value;
 		else if (!strcmp(key, "stack"))
 			set_stack(value);
+		else if (!strcmp(key, "registers"))
+			set_registers(value);
+		else if (!strcmp(key, "bytes"))
+			set_bytes(value);
 		else if (!strcmp(key, "build_id"))
 			set_build_id(value);
 		else if (!strcmp(key, "release"))

@@ -12,6 +12,7 @@
 #include "../../tools/profev/lib/util.h"
 #include "../../tools/profev/sources/jit-file.h"
 #include "../../tools/profev/sources/perf-ring.h"
+#include "../../tools/profev/sources/perf-sample.h"
 #include "../../tools/profev/sources/recovery.h"
 #include "../../tools/profev/sources/stream2.h"
 
@@ -125,6 +126,25 @@ static void replays_that_are_lost_come_ever_more_seldom(void)
 	}
 }
 
+/* No test guest can run a virtual machine. */
+static void a_virtual_machine_s_address_is_not_taken_for_ours(void)
+{
+	static struct perf_sample sample = { .raw.words = { 0, 0xffffffff81000000, 7, 9, 0 } };
+	struct perf_event_attr attr = { .sample_type = PERF_SAMPLE_CALLCHAIN };
+	struct record record;
+
+	sample.raw.header.misc = PERF_RECORD_MISC_KERNEL;
+	perf_sample_decode(&sample, &attr, false, &record);
+	check(record.start == 0xffffffff81000000 && record.time == 9 && record.stack);
+	for (int mode = PERF_RECORD_MISC_GUEST_KERNEL;
+	     mode <= PERF_RECORD_MISC_GUEST_USER; mode++) {
+		sample.raw.header.misc = mode;
+		perf_sample_decode(&sample, &attr, false, &record);
+		check(record.start == GUEST_ADDRESS && record.flags & RECORD_IN_KERNEL);
+		check(!record.stack);
+	}
+}
+
 static struct record last_name_read;
 static char names_read[64];
 
@@ -157,7 +177,8 @@ static void a_perf_map_is_read_as_it_grows(void)
 	struct jit_file map = { AT_FDCWD, "map", .owner = geteuid() };
 	__u64 first_seen;
 
-	READS(&map, "w", "1000 10 f(int, int)\nnonsense\n20 0 empty\n0x30 0x8 g\n", "f(int, int);g;");
+	READS(&map, "w", "1000 10 f(int, int)\nnonsense\n20 0 empty\n0x30 0x8 g\n",
+	      "f(int, int);g;");
 	check(last_name_read.start == 0x30 && last_name_read.end == 0x38 && !last_name_read.offset);
 	first_seen = last_name_read.value;
 
@@ -176,10 +197,11 @@ static void a_perf_map_is_read_as_it_grows(void)
 
 static void another_process_s_perf_map_is_not_believed(void)
 {
-	struct jit_file stale = { AT_FDCWD, "stale", .owner = geteuid(), .birth_date = time(NULL) + 9 };
+	struct jit_file stale = { AT_FDCWD, "stale", .birth_date = time(NULL) + 9 };
 	struct jit_file link = { AT_FDCWD, "link", .owner = geteuid() };
 	struct jit_file foreign = { AT_FDCWD, "foreign", .owner = 2 };
 
+	stale.owner = geteuid();
 	READS(&stale, "w", "1 1 old\n", "");
 	stale.birth_date = 0;
 	READS(&stale, "a", "1 1 new\n", "new;");
@@ -227,6 +249,7 @@ int main(int argc, char **argv)
 	the_stream_can_grow();
 	a_damaged_stream_is_not_overrun();
 	replays_that_are_lost_come_ever_more_seldom();
+	a_virtual_machine_s_address_is_not_taken_for_ours();
 	a_perf_map_is_read_as_it_grows();
 	another_process_s_perf_map_is_not_believed();
 	a_jitdump_is_read_whatever_it_holds();

@@ -9,6 +9,8 @@ set -eu
 
 ./pie
 ./fixed
+./sorts-bfd
+sh -c ./sorts-lld
 ./loader ./first.so first_caller ./second.so second_caller
 
 # Its root, and so the only copy that ever had this path, ends with it.

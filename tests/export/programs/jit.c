@@ -50,7 +50,8 @@ static void *run_with_map(void)
 	for (int i = 1; i <= 2; i++) {
 		if (code)
 			munmap(code, getpagesize());
-		code = map(code, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+		code = map(code, PROT_READ | PROT_WRITE | PROT_EXEC,
+			   MAP_PRIVATE | MAP_ANONYMOUS, -1);
 		memcpy(code, copied_hot, SIZE);
 		fprintf(file, "%lx %x jit_%d\n", (unsigned long)code, SIZE, i);
 		fflush(file);

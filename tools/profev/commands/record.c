@@ -14,6 +14,7 @@
 #include "options.h"
 
 #define MAX_FREQUENCY	10000
+#define USUAL_SNAPSHOT	8192
 #define MAX_DURATION	(366 * 86400)
 
 static const char help[] =
@@ -25,7 +26,11 @@ static const char help[] =
 	FORCE_HELP
 	"  -p, --pid PID       sample a running process until it ends\n"
 	"  -a, --all           sample the whole system while COMMAND or PID runs\n"
+	"  -i, --idle          sample idle CPUs too, and the interrupts that they serve\n"
 	"  -g, --stacks        record call stacks too, by frame pointers\n"
+	"  -c, --call-graph HOW\n"
+	"                      fp: as -g; dwarf[,BYTES]: also keep the top of the stack\n"
+	"                      (8192 bytes), for code without frame pointers\n"
 	"  -d, --duration SECS stop after so long, and send SIGTERM to COMMAND\n"
 	"  -F, --frequency HZ  samples per second on each CPU (default 997; Linux 2.6\n"
 	"                      always samples on its timer tick)\n"
@@ -36,6 +41,8 @@ static const struct option options[] = {
 	{ "force", no_argument, NULL, 'f' },
 	{ "pid", required_argument, NULL, 'p' },
 	{ "all", no_argument, NULL, 'a' },
+	{ "idle", no_argument, NULL, 'i' },
+	{ "call-graph", required_argument, NULL, 'c' },
 	{ "stacks", no_argument, NULL, 'g' },
 	{ "duration", required_argument, NULL, 'd' },
 	{ "frequency", required_argument, NULL, 'F' },
@@ -80,6 +87,18 @@ static bool flush(void *context, __u64 now)
 	return !writer_flush(&recorder->writer);
 }
 
+/* Returns the size of a snapshot, or 0. The kernel copies whole words. */
+static unsigned int parse_call_graph(const char *how)
+{
+	if (!strcmp(how, "fp"))
+		return 0;
+	if (!strcmp(how, "dwarf"))
+		return USUAL_SNAPSHOT;
+	if (strncmp(how, "dwarf,", 6))
+		die_usage("record: the call graph must be fp, dwarf or dwarf,BYTES, not '%s'", how);
+	return (parse_number("the size of the stack", how + 6, 8, SNAPSHOT_SIZE_MAX) + 7) & ~7;
+}
+
 static void parse(struct recorder *recorder, int argc, char **argv)
 {
 	struct session *session = &recorder->session;
@@ -98,6 +117,13 @@ static void parse(struct recorder *recorder, int argc, char **argv)
 			break;
 		case 'a':
 			session->everybody = true;
+			break;
+		case 'i':
+			session->idle = true;
+			break;
+		case 'c':
+			session->snapshot_size = parse_call_graph(optarg);
+			session->stacks = true;
 			break;
 		case 'g':
 			session->stacks = true;
@@ -120,6 +146,8 @@ static void parse(struct recorder *recorder, int argc, char **argv)
 		die_usage("record: name the file to write with -o FILE");
 	if (session->command && session->pid)
 		die_usage("record: a command cannot go with --pid");
+	if (session->idle && !session->everybody && (session->command || session->pid))
+		die_usage("record: --idle is for the whole system; add --all");
 	session->spare_stdout = output_is_stdout(&recorder->output);
 	if (session->spare_stdout && isatty(STDOUT_FILENO))
 		die_usage("record: standard output is a terminal, and a recording is not text");

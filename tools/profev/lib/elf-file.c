@@ -177,18 +177,34 @@ unsigned int elf_build_id_size(const struct elf_file *elf)
 	return elf_build_id(elf, id, sizeof(id));
 }
 
-bool elf_next_code(const struct elf_file *elf, unsigned int *index, struct elf_segment *segment)
+bool elf_next_segment(const struct elf_file *elf, unsigned int *index, struct elf_segment *segment)
 {
 	while (*index < segment_count(elf)) {
 		__u64 at = segment_at(elf, (*index)++);
 
-		if (MEMBER(elf, at, phdr, p_type) != PT_LOAD ||
-		    !(MEMBER(elf, at, phdr, p_flags) & PF_X))
+		if (MEMBER(elf, at, phdr, p_type) != PT_LOAD)
 			continue;
 		segment->address = MEMBER(elf, at, phdr, p_vaddr);
 		segment->offset = MEMBER(elf, at, phdr, p_offset);
-		segment->size = MEMBER(elf, at, phdr, p_memsz);
+		segment->is_code = MEMBER(elf, at, phdr, p_flags) & PF_X;
+
+		/* A debug file keeps only the size in memory, and data has zeroes at its end. */
+		segment->size = segment->is_code ? MEMBER(elf, at, phdr, p_memsz) :
+						   MEMBER(elf, at, phdr, p_filesz);
 		return true;
+	}
+	return false;
+}
+
+bool elf_next_code(const struct elf_file *elf, unsigned int *index, struct elf_segment *segment)
+{
+	struct elf_segment next;
+
+	while (elf_next_segment(elf, index, &next)) {
+		if (next.is_code) {
+			*segment = next;
+			return true;
+		}
 	}
 	return false;
 }

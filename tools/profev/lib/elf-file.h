@@ -20,6 +20,7 @@ struct elf_function {
 
 struct elf_segment {
 	__u64 address, offset, size;
+	bool is_code;
 };
 
 /* Returns false unless @path is a regular file that can be read. */
@@ -36,7 +37,8 @@ bool elf_is_debug_file(const struct elf_file *elf);
 /* The name of its debug file, or NULL. */
 const char *elf_debug_link(const struct elf_file *elf);
 
-/* Gives each executable segment in turn. @index starts at 0. */
+/* These give each segment that is loaded, or each executable one, in turn. @index starts at 0. */
+bool elf_next_segment(const struct elf_file *elf, unsigned int *index, struct elf_segment *segment);
 bool elf_next_code(const struct elf_file *elf, unsigned int *index, struct elf_segment *segment);
 
 /* Copies up to @room bytes of the build id to @id, and returns how many; 0 if there is none. */

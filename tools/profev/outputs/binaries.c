@@ -140,6 +140,7 @@ void binaries_free(struct binaries *binaries)
 		file_release(binary->file);
 		elf_close(&binary->elf);
 		free(binary->functions);
+		free(binary->segments);
 		free(binary->name);
 		free(binary);
 	}

@@ -20,6 +20,10 @@ struct binary {
 	struct elf_function *functions;
 	size_t function_count;
 
+	/* If the recording has snapshots, and viewers get a program that perf can unwind. */
+	struct elf_segment *segments;
+	size_t segment_count;
+
 	/* For the kernel's code. */
 	bool perf_finds_it;
 	struct place *place;

@@ -13,6 +13,7 @@
 #include "find.h"
 
 #define PATHLESS	(RECORD_DELETED | RECORD_SHORT_NAME | RECORD_FOREIGN)
+#define SEGMENTS_MAX	16
 
 struct hunt {
 	const struct image *image;
@@ -251,6 +252,14 @@ static const char *point_at(struct binary *binary, const struct hunt *hunt,
 	return "it has no section headers; its debug file would help";
 }
 
+static void keep_segments(struct binary *binary, const struct elf_file *program)
+{
+	binary->segments = zalloc(SEGMENTS_MAX * sizeof(*binary->segments));
+	for (unsigned int i = 0; binary->segment_count < SEGMENTS_MAX &&
+	     elf_next_segment(program, &i, &binary->segments[binary->segment_count]);)
+		binary->segment_count++;
+}
+
 /* Returns why viewers will have no symbols, or NULL. */
 static const char *choose(struct binaries *binaries, struct binary *binary,
 			  const struct hunt *hunt, const struct hunt *perfs)
@@ -258,7 +267,7 @@ static const char *choose(struct binaries *binaries, struct binary *binary,
 	const char *path = hunt->program ? hunt->program : perfs->program;
 	const char *debug = hunt->debug ? hunt->debug : perfs->debug, *fault;
 	struct elf_file program = {};
-	bool misleading, stripped;
+	bool unwinding = binaries->origin->register_mask, misleading, stripped;
 
 	if (path)
 		elf_open(&program, path);
@@ -266,14 +275,17 @@ static const char *choose(struct binaries *binaries, struct binary *binary,
 	/* perf takes the offsets from the debug file unless it has one with dynamic symbols. */
 	misleading = perfs->rewritten || (perfs->debug && !elf_has_section(&program, ".dynsym"));
 	stripped = hunt->debug && !perfs->debug && !elf_has_section(&program, ".symtab") &&
-		   binaries->symbol_files.folder;
+		   binaries->symbol_files.folder && !unwinding;
 
-	if (!path && !debug)
+	if (!path && !debug) {
 		fault = why_missing(hunt, perfs);
-	else if (!path || misleading || stripped)
+	} else if (!path || misleading || stripped) {
 		fault = stand_in(binaries, binary, hunt, debug ? debug : path, &program);
-	else
+	} else {
 		fault = point_at(binary, hunt, perfs, &program);
+		if (unwinding && elf_has_section(&program, ".eh_frame_hdr"))
+			keep_segments(binary, &program);
+	}
 	if (misleading && fault)
 		binary->build_id.size = 0;
 	elf_close(&program);

@@ -6,7 +6,7 @@
 #include "../lib/util.h"
 #include "../sources/recording.h"
 #include "export.h"
-#include "perf-maps.h"
+#include "perf-unwind.h"
 
 /* A thread that perf knows of. It keeps a process's mappings with the leader. */
 struct thread {
@@ -266,6 +266,7 @@ bool export_perf_data(struct export *export)
 		symbol_files_publish(&data.maps.binaries.symbol_files, &export->draft);
 		binaries_warn(&data.maps.binaries);
 		perf_jit_warn(&data.maps.jit);
+		unwind_warn(&data.maps);
 	}
 	table_clear(&data.threads, free_thread);
 	perf_maps_free(&data.maps);

@@ -165,8 +165,11 @@ static char *add_stack(char *count, const struct record *sample)
 	bool in_kernel = sample->flags & RECORD_IN_KERNEL;
 	char *at = count + sizeof(__u64);
 
-	at = add_64(at, in_kernel ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER);
-	at = add_frames(at, &sample->start, 1);
+	/* An unwinder begins with the user's address itself. */
+	if (in_kernel || !sample->snapshot) {
+		at = add_64(at, in_kernel ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER);
+		at = add_frames(at, &sample->start, 1);
+	}
 	if (stack) {
 		at = add_frames(at, stack->callers, stack->kernel_depth);
 		if (in_kernel && stack->depth > stack->kernel_depth)
@@ -178,12 +181,27 @@ static char *add_stack(char *count, const struct record *sample)
 	return at;
 }
 
+static char *add_snapshot(char *at, const struct snapshot *snapshot)
+{
+	__u64 size = snapshot ? snapshot->size & ~7 : 0;
+
+	if (!size)
+		return add_64(add_64(at, PERF_SAMPLE_REGS_ABI_NONE), 0);
+	at = mempcpy(add_64(at, snapshot->abi), snapshot->registers,
+		     snapshot->register_count * sizeof(*snapshot->registers));
+	return add_64(mempcpy(add_64(at, size), snapshot->bytes, size), size);
+}
+
 void perf_put_sample(struct perf_file *file, struct perf_ids ids, const struct record *sample)
 {
 	char *at = add_ids(add_64(begin_record(file), sample->start), ids);
 
 	at = add_64(add_64(at, file->time), period_of(file));
-	end_record(file, has_stacks(file) ? add_stack(at, sample) : at, PERF_RECORD_SAMPLE,
+	if (has_stacks(file))
+		at = add_stack(at, sample);
+	if (file->origin.register_mask)
+		at = add_snapshot(at, sample->snapshot);
+	end_record(file, at, PERF_RECORD_SAMPLE,
 		   sample->flags & RECORD_IN_KERNEL ? PERF_RECORD_MISC_KERNEL :
 						      PERF_RECORD_MISC_USER);
 
@@ -211,7 +229,8 @@ static char *begin_mapping(struct perf_file *file, struct perf_ids ids,
 	return add_64(at, mapping->offset);
 }
 
-void perf_put_user_mapping(struct perf_file *file, __u32 pid, const struct perf_mapping *mapping)
+static void put_mapping(struct perf_file *file, __u32 pid, const struct perf_mapping *mapping,
+			__u32 protection)
 {
 	struct perf_ids ids = { pid, pid };
 	struct { __u8 size, reserved[3], bytes[BUILD_ID_MAX]; } id = {};
@@ -222,9 +241,19 @@ void perf_put_user_mapping(struct perf_file *file, __u32 pid, const struct perf_
 		memcpy(id.bytes, mapping->build_id->bytes, id.size);
 	}
 	at = mempcpy(at, &id, sizeof(id));
-	at = add_32(add_32(at, PROT_READ | PROT_EXEC), MAP_PRIVATE);
+	at = add_32(add_32(at, protection), MAP_PRIVATE);
 	end_event(file, add_name(at, mapping->name, USER_NAME_SIZE), PERF_RECORD_MMAP2,
 		  PERF_RECORD_MISC_USER | (id.size ? PERF_RECORD_MISC_MMAP_BUILD_ID : 0), ids);
+}
+
+void perf_put_user_mapping(struct perf_file *file, __u32 pid, const struct perf_mapping *mapping)
+{
+	put_mapping(file, pid, mapping, PROT_READ | PROT_EXEC);
+}
+
+void perf_put_user_data(struct perf_file *file, __u32 pid, const struct perf_mapping *mapping)
+{
+	put_mapping(file, pid, mapping, PROT_READ);
 }
 
 /* samply knows the kernel's only as the older record. Their build ids are in the table. */
@@ -294,6 +323,11 @@ static char *add_attributes(char *at, const struct perf_file *file)
 		.ksymbol = 1,
 	};
 
+	if (file->origin.register_mask) {
+		attributes.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+		attributes.sample_regs_user = file->origin.register_mask;
+		attributes.sample_stack_user = SNAPSHOT_SIZE_MAX;
+	}
 	return mempcpy(at, &attributes, PERF_ATTR_SIZE_VER5);
 }
 

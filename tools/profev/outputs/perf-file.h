@@ -44,6 +44,7 @@ void perf_put_lost_samples(struct perf_file *file, __u64 count);
 
 /* A process's mapping replaces what it overlaps. One of the kernel's must overlap nothing. */
 void perf_put_user_mapping(struct perf_file *file, __u32 pid, const struct perf_mapping *mapping);
+void perf_put_user_data(struct perf_file *file, __u32 pid, const struct perf_mapping *mapping);
 void perf_put_kernel_mapping(struct perf_file *file, const struct perf_mapping *mapping);
 
 /* Names the start of the kernel mapping that is there, or else makes one of that name. */

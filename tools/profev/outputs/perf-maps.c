@@ -10,6 +10,7 @@
 
 #include "../lib/util.h"
 #include "perf-maps.h"
+#include "perf-unwind.h"
 
 /* A JIT can fill any number of addresses in time. Past this many we start again. */
 #define TOLD_MAX	4096
@@ -26,9 +27,18 @@ static bool same_image(const struct image *a, const struct image *b)
 void told_forget(struct told *told)
 {
 	images_clear(&told->images);
+	table_clear(&told->loads, free);
 	told->count = 0;
 	told->checked = (struct checked){};
 	told->leftovers = told->end;
+}
+
+void told_cover(struct told *told, __u64 start, __u64 end)
+{
+	if (!told->end || start < told->start)
+		told->start = start;
+	if (end > told->end)
+		told->end = end;
 }
 
 /* Covers all that perf knows of the process. What is still there is told again when needed. */
@@ -37,7 +47,7 @@ static void wipe(struct perf_maps *maps, struct told *told, __u32 pid)
 	struct perf_mapping cover = { told->start, told->end, told->start, NOTHING, NULL };
 
 	perf_put_user_mapping(maps->file, pid, &cover);
-	images_clear(&told->images);
+	told_forget(told);
 	*told = (struct told){};
 }
 
@@ -48,7 +58,8 @@ static bool perf_may_know(const struct told *told, __u64 address)
 }
 
 /* perf looks in the runtime's map for "//anon", "[heap]" and "[stack]". */
-static void put_user_image(struct perf_maps *maps, __u32 pid, const struct image *image)
+static void put_user_image(struct perf_maps *maps, const struct told *told, __u32 pid,
+			   const struct image *image)
 {
 	struct perf_mapping mapping = { image->start, image->end, image->offset, NULL, NULL };
 	const struct file *file = image->file;
@@ -66,7 +77,10 @@ static void put_user_image(struct perf_maps *maps, __u32 pid, const struct image
 	} else if (file->kind == FILE_MAPPED) {
 		const struct binary *binary = binary_of(&maps->binaries, image);
 
-		mapping.name = binary->name;
+		/* perf finds a file's tables by its lowest mapping, so hide a stray one. */
+		if (binary->segment_count && *binary->name == '/' && !unwind_can_leave(told, image))
+			own_name = format_string("/.%s", binary->name);
+		mapping.name = own_name ? own_name : binary->name;
 		mapping.build_id = &binary->build_id;
 	} else if (file->kind == FILE_SPECIAL) {
 		mapping.name = file->label;
@@ -94,13 +108,10 @@ static void tell_user_image(struct perf_maps *maps, struct told *told, __u32 pid
 		told->leftovers = true;
 		told->checked = (struct checked){ .version = told->checked.version };
 	}
-	if (!told->end || image->start < told->start)
-		told->start = image->start;
-	if (image->end > told->end)
-		told->end = image->end;
+	told_cover(told, image->start, image->end);
 	images_add(&told->images, image);
 	told->count++;
-	put_user_image(maps, pid, image);
+	put_user_image(maps, told, pid, image);
 }
 
 /* Without a branch, as none could be predicted. */
@@ -157,6 +168,8 @@ static bool prepare_user(struct perf_maps *maps, struct told *told, __u32 pid,
 	}
 	if (image->file->kind == FILE_MAPPED && !image->file->user)
 		meet_file(maps, task, image);
+	if (image->file->kind == FILE_MAPPED && maps->file->origin.register_mask)
+		unwind_prepare_file(maps, told, pid, task, image);
 	if (!same_image(images_find(&told->images, address), image))
 		tell_user_image(maps, told, pid, image);
 
@@ -186,6 +199,7 @@ static void translate(struct perf_maps *maps, const struct task *task, const str
 	__u64 *callers = maps->shown_stack.callers;
 
 	maps->shown = *sample;
+	maps->shown.snapshot = NULL;
 	if (sample->flags & RECORD_IN_KERNEL)
 		maps->shown.start = perf_kernel_prepare(&maps->kernel, sample->start);
 	else if (jit)
@@ -214,6 +228,11 @@ static void prepare_stack(struct perf_maps *maps, struct told *told, __u32 pid,
 	if (told->count > TOLD_MAX)
 		told_forget(told);
 
+	/* An unwinder would be misled by what is left of a file at an earlier address. */
+	if (maps->file->origin.register_mask && told->end &&
+	    (told->leftovers || told->checked.version != version))
+		wipe(maps, told, pid);
+
 	/* After a wipe perf knows only what is live, so the second round is the last. */
 	do {
 		if (told->checked.version != version)
@@ -226,11 +245,51 @@ static void prepare_stack(struct perf_maps *maps, struct told *told, __u32 pid,
 	} while (!done);
 }
 
+static bool may_have_tables(const struct file *file)
+{
+	return file->identity.build_id_size ||
+	       !(file_is_anonymous(file) || file->flags & RECORD_DELETED);
+}
+
+/* Only the unwinder knows which words are return addresses, so any could be one. */
+static void prepare_words(struct perf_maps *maps, struct told *told, __u32 pid,
+			  const struct task *task, const void *words, size_t size)
+{
+	const struct images *images = &model_space(maps->model, task->space)->images;
+	__u64 lowest = images_next(images, 0)->start, word;
+
+	for (size_t at = 0; at + sizeof(word) <= size; at += sizeof(word)) {
+		const struct image *image;
+
+		memcpy(&word, (const char *)words + at, sizeof(word));
+		image = word < lowest ? NULL : images_find(images, word);
+		if (image && may_have_tables(image->file) && !is_checked(&told->checked, word))
+			prepare_user(maps, told, pid, task, word);
+	}
+}
+
+/* Gives the sample that is shown its snapshot, in place of the user's frame pointers. */
+static void prepare_snapshot(struct perf_maps *maps, struct told *told, __u32 pid,
+			     const struct task *task, const struct snapshot *snapshot)
+{
+	const struct stack *stack = maps->shown.stack;
+
+	prepare_words(maps, told, pid, task, snapshot->registers,
+		      snapshot->register_count * sizeof(*snapshot->registers));
+	prepare_words(maps, told, pid, task, snapshot->bytes, snapshot->size);
+	maps->shown_stack.kernel_depth = stack->kernel_depth;
+	maps->shown_stack.depth = stack->kernel_depth;
+	maps->shown.stack = &maps->shown_stack;
+	maps->shown.snapshot = snapshot;
+}
+
 const struct record *perf_maps_prepare(struct perf_maps *maps, struct told *told, __u32 pid,
 				       const struct task *task, const struct record *sample)
 {
 	translate(maps, task, sample);
 	prepare_stack(maps, told, pid, task, &maps->shown);
+	if (sample->snapshot && unwind_is_better(maps, told, task, &maps->shown, sample->snapshot))
+		prepare_snapshot(maps, told, pid, task, sample->snapshot);
 	return &maps->shown;
 }
 
@@ -259,6 +318,7 @@ void perf_maps_finish(struct perf_maps *maps)
 
 void perf_maps_free(struct perf_maps *maps)
 {
+	free(maps->first_not_unwound);
 	perf_jit_free(&maps->jit);
 	perf_kernel_free(&maps->kernel);
 	binaries_free(&maps->binaries);

@@ -21,6 +21,7 @@ struct told {
 	bool leftovers;		/* perf may know more than @images */
 	__u64 start, end;	/* of all that it knows */
 	struct checked checked;
+	struct table loads;	/* see perf-unwind.h */
 };
 
 struct perf_maps {
@@ -31,6 +32,8 @@ struct perf_maps {
 	struct perf_jit jit;
 
 	size_t versions;		/* given to address spaces, in their @user */
+	__u64 not_unwound;		/* samples */
+	char *first_not_unwound;
 	struct record shown;
 	struct stack shown_stack;
 };
@@ -48,6 +51,9 @@ void perf_maps_update(struct perf_maps *maps, const struct record *record);
 /* Ends the records, and puts the table of build ids. */
 void perf_maps_finish(struct perf_maps *maps);
 void perf_maps_free(struct perf_maps *maps);
+
+/* Notes that perf knows of something in that range. */
+void told_cover(struct told *told, __u64 start, __u64 end);
 
 /* From here on, nothing that perf has been told is relied on. */
 void told_forget(struct told *told);

@@ -182,6 +182,7 @@ static void print_json_origin(FILE *out, const struct origin *origin)
 		json_number(out, "period", origin->period);
 		json_number(out, "started", origin->wall_time / NSEC_PER_SEC);
 		json_flag(out, "stacks", origin->flags & ORIGIN_STACKS);
+		json_flag(out, "dwarf", origin->register_mask);
 		json_flag(out, "whole_system", origin->flags & ORIGIN_WHOLE_SYSTEM);
 		json_flag(out, "kernel_hidden", origin->flags & ORIGIN_KERNEL_HIDDEN);
 	}

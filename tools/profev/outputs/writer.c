@@ -12,9 +12,10 @@
 
 #define NUMBER_MAX	10		/* bytes */
 #define BLOCK_SIZE	4000		/* about the most that a cut takes with it */
-#define BLOCK_MAX	(32 << 10)	/* with the longest record at its end */
+#define BLOCK_MAX	(60 << 10)	/* with the longest record at its end */
 
-static_assert(BLOCK_SIZE + 2 * NAME_SIZE_MAX + NUMBER_MAX * STACK_DEPTH_MAX + 1024 < BLOCK_MAX,
+static_assert(BLOCK_SIZE + 2 * NAME_SIZE_MAX + NUMBER_MAX * STACK_DEPTH_MAX +
+	      SNAPSHOT_SIZE_MAX + 2048 < BLOCK_MAX,
 	      "a record fits in any block that is not full");
 
 static inline __u8 *put_number(__u8 *at, __u64 number)
@@ -74,6 +75,17 @@ static __u8 *attach_stack(__u8 *at, const struct stack *stack, __u64 address)
 	return end;
 }
 
+static __u8 *attach_snapshot(__u8 *at, const struct snapshot *snapshot)
+{
+	__u8 *end = put_number(at + 3, snapshot->abi);
+
+	for (unsigned int i = 0; i < snapshot->register_count; i++)
+		end = put_number(end, snapshot->registers[i]);
+	*at = ATTACHED_REGISTERS;
+	put_two_bytes(at + 1, end - (at + 3));
+	return attach(end, ATTACHED_STACK_BYTES, snapshot->bytes, snapshot->size);
+}
+
 static __u8 *attach_origin(__u8 *at, const struct origin *origin)
 {
 	at = attach_numbers(at, ATTACHED_ORIGIN, origin, origin_numbers,
@@ -91,6 +103,8 @@ static __u8 *put_attachments(__u8 *at, const struct record *record)
 		at = attach_identity(at, record->identity);
 	if (record->stack)
 		at = attach_stack(at, record->stack, record->start);
+	if (record->stack && record->snapshot)
+		at = attach_snapshot(at, record->snapshot);
 	if (record->loss)
 		at = attach_numbers(at, ATTACHED_LOSS, record->loss, loss_numbers,
 				    ARRAY_SIZE(loss_numbers));

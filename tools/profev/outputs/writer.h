@@ -4,7 +4,7 @@
 
 #include "../sources/format.h"
 
-#define WRITER_BUFFER	(96 << 10)
+#define WRITER_BUFFER	(128 << 10)
 
 /* Writes a recording, of the current version. */
 struct writer {

@@ -25,6 +25,7 @@ struct file2 {
 	char name[NAME_SIZE_MAX], section[NAME_SIZE_MAX];
 	struct identity identity;
 	struct stack stack;
+	struct snapshot snapshot;
 	struct loss loss;
 	struct origin origin;
 
@@ -94,6 +95,15 @@ static void get_stack(struct bytes *bytes, struct stack *stack, __u64 address)
 	stack->kernel_depth = kernel_depth < stack->depth ? kernel_depth : stack->depth;
 }
 
+static void get_registers(struct bytes *bytes, struct snapshot *snapshot)
+{
+	snapshot->abi = get_number(bytes);
+	snapshot->size = 0;
+	for (snapshot->register_count = 0;
+	     bytes->at < bytes->end && snapshot->register_count < ARRAY_SIZE(snapshot->registers);)
+		snapshot->registers[snapshot->register_count++] = get_number(bytes);
+}
+
 static struct identity *identity_of(struct file2 *file, struct record *record)
 {
 	if (!record->identity)
@@ -128,6 +138,16 @@ static void get_attachment(struct file2 *file, struct record *record, __u64 kind
 	case ATTACHED_STACK:
 		get_stack(bytes, &file->stack, record->start);
 		record->stack = &file->stack;
+		break;
+	case ATTACHED_REGISTERS:
+		get_registers(bytes, &file->snapshot);
+		record->snapshot = &file->snapshot;
+		break;
+	case ATTACHED_STACK_BYTES:
+		file->snapshot.bytes = bytes->at;
+		file->snapshot.size = bytes->end - bytes->at;
+		if (file->snapshot.size > SNAPSHOT_SIZE_MAX)
+			file->snapshot.size = SNAPSHOT_SIZE_MAX;
 		break;
 	case ATTACHED_LOSS:
 		memset(&file->loss, 0xff, sizeof(file->loss));

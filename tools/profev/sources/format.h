@@ -42,6 +42,8 @@ enum attachment {
 	ATTACHED_RELEASE,
 	ATTACHED_MACHINE,
 	ATTACHED_CLOCK,
+	ATTACHED_REGISTERS,
+	ATTACHED_STACK_BYTES,
 };
 
 /* The attachments that are lists of numbers: where each goes. A new one goes at the end. */
@@ -63,7 +65,7 @@ static const size_t loss_numbers[] = {
 static const size_t origin_numbers[] = {
 	offsetof(struct origin, stream), offsetof(struct origin, period),
 	offsetof(struct origin, cpus), offsetof(struct origin, wall_time),
-	offsetof(struct origin, flags),
+	offsetof(struct origin, flags), offsetof(struct origin, register_mask),
 };
 
 /* What a record is told as the difference from. */

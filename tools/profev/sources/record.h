@@ -3,6 +3,7 @@
 #define PROFEV_RECORD_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <linux/profev.h>
 
 /*
@@ -22,7 +23,7 @@ enum record_type {
 	RECORD_RENAME		= 10,	/* pid, tid, name */
 	RECORD_LOAD_TEXT	= 11,	/* kernel code of no module: start, end, name */
 	RECORD_UNLOAD_TEXT	= 12,	/* the same */
-	RECORD_SAMPLE		= 16,	/* pid, tid, stack; start: the address */
+	RECORD_SAMPLE		= 16,	/* pid, tid, stack, snapshot; start: the address */
 	RECORD_LOST		= 32,	/* loss; value: how many records */
 	RECORD_REPLAY_BEGIN	= 33,
 	RECORD_REPLAY_END	= 34,
@@ -55,6 +56,7 @@ enum record_type {
 #define FILE_NUMBERS		65536	/* a file's number ends any that is equal modulo this */
 #define BUILD_ID_MAX		20
 #define STACK_DEPTH_MAX		1024
+#define SNAPSHOT_SIZE_MAX	32768
 
 enum sample_loss {
 	SAMPLES_OVERFLOWED,	/* the reader was too slow */
@@ -94,6 +96,15 @@ struct stack {
 	__u64 callers[STACK_DEPTH_MAX];
 };
 
+/* What an unwinder needs to find a sample's callers in user space, without frame pointers. */
+struct snapshot {
+	__u64 abi;			/* a PERF_SAMPLE_REGS_ABI_* */
+	unsigned int register_count;
+	__u64 registers[64];		/* those in the origin's mask, lowest first */
+	size_t size;
+	const void *bytes;		/* from the stack pointer up; not aligned */
+};
+
 #define LOSS_BITS		256
 
 /* What lost records can have been about. */
@@ -118,6 +129,7 @@ struct origin {
 	__u64 cpus;			/* online at the start */
 	__u64 wall_time;		/* of this record, in nanoseconds since 1970 */
 	__u64 flags;
+	__u64 register_mask;		/* of snapshots, as perf numbers them; 0: there are none */
 };
 
 /* What a type does not use is 0 or NULL. What is pointed to lasts until the next record. */
@@ -135,6 +147,7 @@ struct record {
 	const char *name, *section;
 	const struct identity *identity;
 	const struct stack *stack;
+	const struct snapshot *snapshot;
 	const struct loss *loss;	/* NULL: anything */
 	const struct origin *origin;
 };

@@ -7,18 +7,21 @@
 #include <unistd.h>
 
 #include "../lib/util.h"
+#include "perf-sample.h"
 #include "sampler.h"
 #include "system.h"
 
 #define RING_SIZE	(512 << 10)		/* all that perf lets anybody lock by default */
+#define SNAPSHOT_RING_SIZE (4 << 20)		/* half a second of the usual ones */
 #define LOOK_INTERVAL	(90 * NSEC_PER_MSEC)
 #define CLOCK_SLACK	(20 * NSEC_PER_MSEC)	/* perf's clock and ours may each be a tick off */
+#define THROTTLE_TIME	1			/* which word of such a record it is */
 
 struct sampled_cpu {
 	struct perf_ring ring;
 	bool has_next;
 	struct record next;
-	struct stack stack;
+	struct perf_sample *sample;	/* what that points to */
 
 	__u64 lost;			/* as the event last counted them */
 	__u64 throttled_at, throttled_for;
@@ -27,22 +30,6 @@ struct sampled_cpu {
 	bool dead;
 	__u64 enabled_for;
 	__u64 covered_until;		/* nothing was missed before this, on our clock */
-};
-
-union perf_record {
-	struct perf_event_header header;
-	struct {
-		struct perf_event_header header;
-		__u64 ip;
-		__u32 pid, tid;
-		__u64 time;
-		__u64 depth;
-		__u64 chain[STACK_DEPTH_MAX];
-	} sample;
-	struct {
-		struct perf_event_header header;
-		__u64 time;
-	} throttle;
 };
 
 struct counts {
@@ -54,21 +41,37 @@ static int open_cpu(struct sampler *sampler, int number)
 {
 	struct sampled_cpu *cpu = &sampler->cpus[number];
 
-	*cpu = (struct sampled_cpu){};
-	return -perf_ring_open(&cpu->ring, &sampler->attr, number, RING_SIZE);
+	*cpu = (struct sampled_cpu){ .sample = cpu->sample };
+	if (!cpu->sample)
+		cpu->sample = must_have(malloc(sizeof(*cpu->sample)));
+	return -perf_ring_open(&cpu->ring, &sampler->attr, number,
+			       sampler->attr.sample_regs_user ? SNAPSHOT_RING_SIZE : RING_SIZE);
 }
 
 static noreturn void die_of_perf(int cpu, int error)
 {
 	const char *advice = "; samples need CONFIG_PERF_EVENTS";
 
-	if (error == EACCES || error == EPERM)
+	if (error == EACCES && perf_paranoia() > 2)
+		advice = "; on Debian, CAP_PERFMON alone needs kernel.perf_event_paranoid=2";
+	else if (error == EACCES || error == EPERM)
 		advice = "; kernel.perf_event_paranoid, seccomp or a security module forbids it";
 	else if (error == EMFILE)
 		advice = "; each CPU takes a descriptor, so raise 'ulimit -n'";
 	else if (error == ENOMEM)
 		advice = "";
 	die("perf_event_open on CPU %d: %s%s", cpu, strerror(error), advice);
+}
+
+/* All that the kernel will give, as "perf record" asks for. Viewers unwind no others. */
+static __u64 register_mask(const char *machine)
+{
+	if (!strcmp(machine, "x86_64"))
+		return 0xff0fff;
+	if (!strcmp(machine, "aarch64"))
+		return 0x1ffffffff;
+	die("--call-graph dwarf is for x86_64 and aarch64, and this kernel is for %s; use -g",
+	    machine);
 }
 
 void sampler_open(struct sampler *sampler, struct origin *origin)
@@ -84,9 +87,15 @@ void sampler_open(struct sampler *sampler, struct origin *origin)
 			       (stacks ? PERF_SAMPLE_CALLCHAIN : 0),
 		.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_LOST,
 		.disabled = 1,
-		.exclude_idle = 1,
+		.exclude_idle = !sampler->idle,
 		.exclude_callchain_kernel = sampler->hide_kernel,
 	};
+	if (sampler->snapshot_size) {
+		origin->register_mask = register_mask(origin->machine);
+		sampler->attr.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+		sampler->attr.sample_regs_user = origin->register_mask;
+		sampler->attr.sample_stack_user = sampler->snapshot_size;
+	}
 
 	/* musl counts only the CPUs that we may run on, so ask the kernel for each in turn. */
 	for (int *count = &sampler->cpu_count; ; ++*count) {
@@ -94,13 +103,16 @@ void sampler_open(struct sampler *sampler, struct origin *origin)
 
 		sampler->cpus = must_have(reallocarray(sampler->cpus, *count + 1,
 						       sizeof(*sampler->cpus)));
+		sampler->cpus[*count].sample = NULL;
 		error = open_cpu(sampler, *count);
 		if ((error == EACCES || error == EPERM) && sampler->hide_kernel && !origin->cpus) {
 			sampler->attr.exclude_kernel = 1;
 			error = open_cpu(sampler, *count);
 		}
-		if (error == EINVAL && origin->cpus)
+		if (error == EINVAL && origin->cpus) {
+			free(sampler->cpus[*count].sample);
 			break;
+		}
 		if (error && error != ENODEV)
 			die_of_perf(*count, error);
 		origin->cpus += !error;
@@ -123,8 +135,10 @@ void sampler_start(struct sampler *sampler)
 
 void sampler_close(struct sampler *sampler)
 {
-	for (int i = 0; i < sampler->cpu_count; i++)
+	for (int i = 0; i < sampler->cpu_count; i++) {
 		perf_ring_close(&sampler->cpus[i].ring);
+		free(sampler->cpus[i].sample);
+	}
 	free(sampler->cpus);
 }
 
@@ -136,49 +150,6 @@ void sampler_poll_fds(const struct sampler *sampler, struct pollfd *fds)
 		fds[i].fd = cpu->ring.control && !cpu->dead ? cpu->ring.fd : -1;
 		fds[i].events = POLLIN;
 	}
-}
-
-/* Perf's chain has a marker before the kernel's part and the user's, and starts at the sample. */
-static void take_stack(struct stack *stack, const union perf_record *raw)
-{
-	bool in_kernel = false, first = true;
-
-	stack->depth = 0;
-	stack->kernel_depth = 0;
-	for (__u64 i = 0; i < raw->sample.depth && i < STACK_DEPTH_MAX; i++) {
-		__u64 address = raw->sample.chain[i];
-
-		if (address >= (__u64)PERF_CONTEXT_MAX) {
-			in_kernel = address == (__u64)PERF_CONTEXT_KERNEL;
-			continue;
-		}
-		if (!first || address != raw->sample.ip) {
-			stack->callers[stack->depth++] = address;
-			stack->kernel_depth += in_kernel;
-		}
-		first = false;
-	}
-}
-
-static void take_sample(const struct sampler *sampler, struct sampled_cpu *cpu,
-			const union perf_record *raw)
-{
-	int mode = raw->header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
-	bool in_kernel = mode != PERF_RECORD_MISC_USER;
-
-	cpu->next = (struct record){
-		.time = raw->sample.time,
-		.type = RECORD_SAMPLE,
-		.flags = in_kernel ? RECORD_IN_KERNEL : 0,
-		.pid = raw->sample.pid,
-		.tid = raw->sample.tid,
-		.start = in_kernel && sampler->hide_kernel ? 0 : raw->sample.ip,
-	};
-	if (sampler->attr.sample_type & PERF_SAMPLE_CALLCHAIN) {
-		take_stack(&cpu->stack, raw);
-		cpu->next.stack = &cpu->stack;
-	}
-	cpu->has_next = true;
 }
 
 static void end_throttling(const struct sampler *sampler, struct sampled_cpu *cpu, __u64 time)
@@ -200,17 +171,22 @@ static void end_throttling(const struct sampler *sampler, struct sampled_cpu *cp
 
 static void refill(const struct sampler *sampler, struct sampled_cpu *cpu)
 {
-	union perf_record raw;
+	struct perf_sample *sample = cpu->sample;
 
 	if (!cpu->ring.control)
 		return;
-	while (!cpu->has_next && perf_ring_take(&cpu->ring, &raw, sizeof(raw))) {
-		if (raw.header.type == PERF_RECORD_SAMPLE)
-			take_sample(sampler, cpu, &raw);
-		else if (raw.header.type == PERF_RECORD_THROTTLE)
-			cpu->throttled_at = raw.throttle.time;
-		else if (raw.header.type == PERF_RECORD_UNTHROTTLE && cpu->throttled_at)
-			end_throttling(sampler, cpu, raw.throttle.time);
+	while (!cpu->has_next && perf_ring_take(&cpu->ring, &sample->raw, sizeof(sample->raw))) {
+		__u32 type = sample->raw.header.type;
+
+		if (type == PERF_RECORD_SAMPLE) {
+			perf_sample_decode(sample, &sampler->attr, sampler->hide_kernel,
+					   &cpu->next);
+			cpu->has_next = true;
+		} else if (type == PERF_RECORD_THROTTLE) {
+			cpu->throttled_at = sample->raw.words[THROTTLE_TIME];
+		} else if (type == PERF_RECORD_UNTHROTTLE && cpu->throttled_at) {
+			end_throttling(sampler, cpu, sample->raw.words[THROTTLE_TIME]);
+		}
 	}
 }
 

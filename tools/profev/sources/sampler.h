@@ -9,6 +9,10 @@
 
 /* Samples from perf, for a recorder that takes none itself. Zeroed, it has none. */
 struct sampler {
+	/* Filled in by the caller, if it wants them. */
+	bool idle;			/* samples of the idle task too */
+	unsigned int snapshot_size;	/* bytes of the user's stack with each */
+
 	struct perf_event_attr attr;
 	bool hide_kernel;
 	int cpu_count;			/* of those that can be online */

@@ -8,6 +8,7 @@
 
 #include "../lib/build-id.h"
 #include "../lib/util.h"
+#include "perf-sample.h"
 #include "session.h"
 #include "signals.h"
 #include "system.h"
@@ -36,6 +37,8 @@ static void open_sampler(struct session *session)
 	if (device_has_samples(&session->device)) {
 		if (session->stacks)
 			die("this kernel's timer tick cannot give call stacks; leave out -g");
+		if (session->idle)
+			die("this kernel's timer tick gives no idle samples; leave out --idle");
 		if (session->frequency)
 			pr_warning("this kernel samples on its timer tick; ignoring --frequency");
 		return;
@@ -44,6 +47,10 @@ static void open_sampler(struct session *session)
 		pr_warning("the clock is coarse, so short-lived code may be misattributed");
 	session->origin.period = NSEC_PER_SEC /
 				 (session->frequency ? session->frequency : DEFAULT_FREQUENCY);
+	if (session->idle && in_pid_namespace())
+		die("--idle takes the initial pid namespace: in another, outsiders look idle");
+	session->sampler.idle = session->idle;
+	session->sampler.snapshot_size = session->snapshot_size;
 	sampler_open(&session->sampler, &session->origin);
 }
 
@@ -137,17 +144,44 @@ static void pass_missed(struct session *session, enum sample_loss cause, __u64 *
 	*count = 0;
 }
 
+/* No event tells of the idle task, or of a virtual machine's code. */
+static void describe(struct session *session, const struct record *sample)
+{
+	struct record idle = { .time = sample->time, .type = RECORD_RENAME, .name = "swapper" };
+	struct record guest = {
+		.time = sample->time,
+		.type = RECORD_LOAD_KERNEL,
+		.start = GUEST_ADDRESS,
+		.end = GUEST_ADDRESS + 1,
+		.name = "[guest]",
+		.section = "(a virtual machine)",
+	};
+
+	if (!sample->pid && !session->described_idle) {
+		session->described_idle = true;
+		pass_on(session, &idle);
+	}
+	if (sample->start == GUEST_ADDRESS && sample->flags & RECORD_IN_KERNEL &&
+	    !session->described_guest) {
+		session->described_guest = true;
+		pass_on(session, &guest);
+	}
+}
+
 static void pass_sample(struct session *session, const struct record *sample)
 {
 	/* That is the idle task, or one outside our pid namespace. */
-	if (!sample->tid || !sample->pid)
+	if ((!sample->tid || !sample->pid) && !session->idle)
 		return;
-	if (!session->everybody && !family_has_sample(&session->family, sample))
+	if (!session->everybody && !family_has_sample(&session->family, sample)) {
 		recovery_note_stranger(&session->recovery, sample);
-	else if (sample->time < session->time)
+	} else if (sample->time < session->time) {
 		session->sampler.overflowed++;
-	else
+	} else {
+		if (!sample->pid || sample->start == GUEST_ADDRESS)
+			describe(session, sample);
 		pass_on(session, sample);
+	}
 }
 
 static void pass_samples(struct session *session, __u64 until)
@@ -199,6 +233,10 @@ static void pass_event(struct session *session, struct record *event)
 		}
 		if (event->type == RECORD_LOAD_KERNEL && session->sample)
 			add_build_id(event, &identity);
+		if (event->type == RECORD_LOST) {
+			session->described_idle = false;
+			session->described_guest = false;
+		}
 		family_update(&session->family, event);
 		recovery_update(&session->recovery, event);
 	}

@@ -18,7 +18,8 @@ struct session {
 	bool wants_map;			/* all that exists, at the start and after a loss */
 	bool prompt;			/* somebody is watching, so do not let records gather */
 	unsigned int buffer_size;
-	bool sample, stacks;
+	bool sample, stacks, idle;
+	unsigned int snapshot_size;	/* for an unwinder; with @stacks */
 	unsigned int frequency;
 	void *context;
 	record_fn *take_record;		/* gets the origin, then all else in time order */
@@ -38,6 +39,7 @@ struct session {
 	__u64 time;			/* of the last record passed on */
 	__u64 now, deadline;
 	bool saw_ourselves;
+	bool described_idle, described_guest;	/* since the last loss */
 	int status;			/* of a session that never began */
 	struct device device;
 };

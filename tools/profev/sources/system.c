@@ -16,6 +16,7 @@
 #include "system.h"
 
 #define INITIAL_USER_NAMESPACE	0xeffffffdU	/* its inode, in every kernel that has one */
+#define INITIAL_PID_NAMESPACE	0xeffffffcU
 #define COARSE_TICK		(10 * NSEC_PER_MSEC)	/* by which a file's time may be early */
 
 __u64 clock_now(clockid_t clock)
@@ -32,6 +33,29 @@ bool in_user_namespace(void)
 
 	return !stat("/proc/self/ns/user", &namespace) &&
 	       namespace.st_ino != INITIAL_USER_NAMESPACE;
+}
+
+bool in_pid_namespace(void)
+{
+	struct stat namespace;
+
+	/* In another namespace's /proc, we may not be at all. */
+	if (stat("/proc/self/ns/pid", &namespace))
+		return access("/proc/self", F_OK);
+	return namespace.st_ino != INITIAL_PID_NAMESPACE;
+}
+
+int perf_paranoia(void)
+{
+	FILE *setting = fopen("/proc/sys/kernel/perf_event_paranoid", "re");
+	int level = 0;
+
+	if (setting) {
+		if (fscanf(setting, "%d", &level) != 1)
+			level = 0;
+		fclose(setting);
+	}
+	return level;
 }
 
 bool may_monitor(void)
@@ -102,7 +126,9 @@ bool process_facts(pid_t pid, struct process_facts *facts)
 	facts->age = clock_now(CLOCK_BOOTTIME) - ticks * (NSEC_PER_SEC / sysconf(_SC_CLK_TCK)) +
 		     COARSE_TICK;
 	at = strstr(text, "\nNSpid:");
-	for (at = at ? at + strlen("\nNSpid:") : NULL; at && *at == '\t';)
+	if (!at)
+		return true;
+	for (at += strlen("\nNSpid:"); *at == '\t';)
 		facts->own_pid = strtol(at, &at, 10);
 	return true;
 }

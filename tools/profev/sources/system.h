@@ -15,6 +15,10 @@ __u64 clock_now(clockid_t clock);
 __u64 time_namespace_skew(void);
 
 bool in_user_namespace(void);
+bool in_pid_namespace(void);
+
+/* kernel.perf_event_paranoid, or 0. */
+int perf_paranoia(void);
 
 /* Whether we have CAP_PERFMON or CAP_SYS_ADMIN. */
 bool may_monitor(void);
