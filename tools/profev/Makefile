@@ -16,6 +16,7 @@ CFLAGS ?= -O2 -g -Wall -Wextra
 out := $(BUILD)/profev
 flavours := host i386 x86_64 sanitized
 sources := $(wildcard */*.c)
+headers := $(wildcard */*.h)
 uapi := $(shell BUILD="$(BUILD)" $(top)/scripts/series/uapi.sh)
 
 cc_host = $(CC) -isystem "$(uapi)" $(CPPFLAGS) $(CFLAGS)
@@ -31,16 +32,13 @@ $(flavours): %: $(out)/%/profev
 # Files are renamed into place, as another command may be building or copying them.
 # A folder's time changes when a source is taken out of it.
 define flavour_rules
-$(out)/$1/%.o: %.c Makefile $(BUILD)/uapi/linux/profev.h
+$(out)/$1/%.o: %.c $(headers) Makefile $(BUILD)/uapi/linux/profev.h
 	@mkdir -p $$(@D)
-	@$$(cc_$1) -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -MMD -MP -MT $$@ -MF $$@.d$$$$$$$$ \
-		-c -o $$@.$$$$$$$$ $$< && mv $$@.d$$$$$$$$ $$@.d && mv $$@.$$$$$$$$ $$@
+	@$$(cc_$1) -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -c -o $$@.$$$$$$$$ $$< && mv $$@.$$$$$$$$ $$@
 
 $(out)/$1/profev: $(sources:%.c=$(out)/$1/%.o) $(sort $(dir $(sources)))
 	@echo "Building $$(abspath $$@)" >&2
 	@$$(cc_$1) $$(ld_$1) -o $$@.$$$$$$$$ $$(filter %.o,$$^) && mv $$@.$$$$$$$$ $$@
-
--include $(sources:%.c=$(out)/$1/%.o.d)
 endef
 $(foreach flavour,$(flavours),$(eval $(call flavour_rules,$(flavour))))
 
