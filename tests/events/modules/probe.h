@@ -16,7 +16,10 @@
 #endif
 
 #ifndef HAVE_PROFILE_REPLAY
-#define profile_event_replay(type, block)	(-EOPNOTSUPP)
+static inline int profile_event_replay(enum profile_type type, struct notifier_block *block)
+{
+	return -EOPNOTSUPP;
+}
 #endif
 
 struct file;

@@ -90,9 +90,9 @@ static void describe_more(struct probe_event *event, const struct profile_event 
 	}
 }
 #else
-#define is_text(info)			false
-#define may_sleep(info)			true
-#define describe_more(event, info)	do { } while (0)
+static bool is_text(const struct profile_event *info) { return false; }
+static bool may_sleep(const struct profile_event *info) { return true; }
+static void describe_more(struct probe_event *event, const struct profile_event *info) { }
 #endif
 
 static bool unused_member_set(const struct profile_event *info)
