@@ -131,8 +131,8 @@ static void put_head(FILE *out, const struct symbol_file *file, size_t strings_s
 			.e_shstrndx = STRINGS,
 		},
 		.segments = {
-			{ .p_type = PT_LOAD, .p_flags = PF_R | PF_X, .p_vaddr = BASE, .p_align = 1,
-			  .p_filesz = file->size, .p_memsz = file->size },
+			{ .p_type = PT_LOAD, .p_flags = PF_R | PF_X, .p_vaddr = BASE,
+			  .p_align = 1, .p_filesz = file->size, .p_memsz = file->size },
 			{ .p_type = PT_NOTE, .p_flags = PF_R, .p_align = 4,
 			  .p_offset = offsetof(struct head, note), .p_filesz = sizeof(head.note) },
 		},
