@@ -137,8 +137,9 @@ static void put_head(FILE *out, const struct symbol_file *file, size_t strings_s
 			  .p_offset = offsetof(struct head, note), .p_filesz = sizeof(head.note) },
 		},
 		.sections = {
-			[TEXT] = { offsetof(struct section_names, text), SHT_NOBITS, .sh_addr = BASE,
-				   .sh_flags = SHF_ALLOC | SHF_EXECINSTR, .sh_size = file->size },
+			[TEXT] = { offsetof(struct section_names, text), SHT_NOBITS,
+				   .sh_flags = SHF_ALLOC | SHF_EXECINSTR, .sh_addr = BASE,
+				   .sh_size = file->size },
 			[NOTE] = { offsetof(struct section_names, note), SHT_NOTE,
 				   .sh_offset = offsetof(struct head, note),
 				   .sh_size = sizeof(head.note), .sh_addralign = 4 },
