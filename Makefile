@@ -26,7 +26,8 @@ define HELP
 Run it (on Linux 6.12, or with TREE=dir on a 2.6.0-test2, 6.12 or 7.3 kernel you built)
   run [MODULE=dir]        boot and show live events; build and load your modules too
   run CMD='...'           run a command on x86-64, with this machine's programs
-  profile CMD='...'       its hottest functions, a flame graph and a timeline
+  profile CMD='...' [SHARE=dir] [CALL_GRAPH=fp]
+                          its hottest functions, a flame graph and a timeline
   test [TESTS=names]      boot with two CPUs and run: $(shell scripts/suites.sh)
   shell [MODULE=dir]      a BusyBox prompt in the guest (not 2.6.0-test2)
   shell ARCH=x86_64       a Bash prompt, with this machine's programs

@@ -157,7 +157,8 @@ static long long number_before(const char *messages, const char *words)
 static void print_losses(const char *name, const char *what, const char *messages)
 {
 	if (!strcmp(name, "profev"))
-		print_value(name, what, "lost", number_before(messages, " records lost"));
+		print_value(name, what, "lost", number_before(messages, " samples and ") +
+			    number_before(messages, " records lost"));
 }
 
 static int use_twice(const char *path, const struct stat *status, int type, struct FTW *place)
