@@ -50,19 +50,42 @@ make_etc()
 	ln -sf /proc/mounts mtab
 )
 
+# The host's /lib, entry by entry, so that /lib/modules can be the guest's own.
+make_lib()
+{
+	local entry links=()
+
+	mkdir -p "$scratch/root/lib"
+	for entry in "$(realpath /lib)"/*; do
+		case $entry in
+		*/lib/modules) ;;
+		/usr/*) links+=("$entry") ;;
+		*)
+			if [[ -d $entry && ! -L $entry ]]; then
+				share_folder "$entry"
+			else
+				cp -P "$entry" "$scratch/root/lib/"
+			fi
+			;;
+		esac
+	done
+	[ "${#links[@]}" -eq 0 ] || ln -s -t "$scratch/root/lib" "${links[@]}"
+}
+
 share_programs()
 {
 	local folder
 
 	[ ! -d "$scratch/root/bin" ] || mv -T "$scratch/root/bin" "$scratch/root/guest"
 	share_folder /usr
-	for folder in /bin /sbin /lib /lib32 /lib64; do
+	for folder in /bin /sbin /lib32 /lib64; do
 		if [ -L $folder ]; then
 			cp -PT $folder "$scratch/root$folder"
 		elif [ -d $folder ]; then
 			share_folder $folder
 		fi
 	done
+	make_lib
 	make_etc
 	mkdir -p "$scratch"/root/{root,run,var}
 	ln -sfT /tmp "$scratch/root/var/tmp"
