@@ -46,7 +46,6 @@ static const struct profiler {
 	const char *name;
 	void (*try)(struct trial *trial, const char *workload);
 } profilers[] = {
-	{ "perf", try_perf },
 	{ "OProfile", try_oprofile },
 	{ "profev", try_profev },
 };

@@ -43,14 +43,11 @@ struct trial {
 /* marks.c */
 void read_truth(struct trial *trial);
 
-/* Of a module only the name is asked, since perf does not name its sections. */
-void drop_section(char *image);
-
 /* Judges one answer; @image is NULL where a profiler has none. */
 void score_answer(struct score *score, const struct loop *truth, const char *image);
 
-/* Keeps and judges a sample, if it is in a loop. Returns whether it was, and right. */
-bool mark_sample(struct trial *trial, struct sample sample, const char *thread, const char *image);
+/* Keeps and judges a sample, if it is in a loop. */
+void mark_sample(struct trial *trial, struct sample sample, const char *thread, const char *image);
 
 /* The loop that holds @address, once both have been masked with @mask, or NULL. */
 const struct loop *find_loop(const struct trial *trial, unsigned long address, unsigned long mask);
@@ -58,16 +55,12 @@ const struct loop *find_loop(const struct trial *trial, unsigned long address, u
 /* What /proc/modules has said of an address. */
 const char *module_at(unsigned long address);
 
-/* Makes room for element number @count of an array. */
-void *grow_array(void *array, size_t count, size_t size);
-
 /* judge.c. Runs a command, which must succeed, and leaves all that it says in OUTPUT. */
 void run(const char * const *argv);
 FILE *open_input(const char *path);
 
-/* Each records one run of a workload, and marks the samples. */
+/* Records one run of a workload, and marks the samples. */
 void try_profev(struct trial *trial, const char *workload);
-void try_perf(struct trial *trial, const char *workload);
 
 /* OProfile watches a run of profev's, which tells how many samples there were. */
 void peer_start(void);

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Runs the judge in a guest. The caller has made $scratch.
+# Runs the judge of images in a guest. The caller has made $scratch.
 
 . "$(dirname "${BASH_SOURCE[0]}")/../../scripts/guest/lib.sh"
 
@@ -23,7 +23,6 @@ profilers_for()
 		echo OProfile
 	else
 		has_option "$1" PERF_EVENTS || die "$1 needs CONFIG_PERF_EVENTS for its samples"
-		! runs_host_programs "$1" >/dev/null || echo perf
 	fi
 	! has_option "$1" PROFILE_RECORDER || echo profev
 }
@@ -81,7 +80,6 @@ measure()
 	mkdir "$root/bin"
 	need guest
 	if runs_host_programs "$1" >/dev/null; then
-		need perf
 		[[ $workloads != *' luajit '* ]] || need luajit
 		options+=(-H)
 		compile_programs "$root" /guest -m64 -DTURNS=$turns
@@ -94,9 +92,7 @@ measure()
 	fi
 	cp "$attribution/workloads/traces.lua" "$root/"
 	add_modules "$1" "$root"
-	if [ "$3" != perf ]; then
-		BUILD=$build make -s -C "$top/tools/profev" "$arch"
-		cp "$build/profev/$arch/profev" "$root/bin/"
-	fi
+	BUILD=$build make -s -C "$top/tools/profev" "$arch"
+	cp "$build/profev/$arch/profev" "$root/bin/"
 	"$top/scripts/boot.sh" "${options[@]}" "$1" "$root" judge "${@:2}"
 }

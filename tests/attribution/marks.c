@@ -7,7 +7,8 @@
 #include "judge.h"
 #include "truth.h"
 
-void *grow_array(void *array, size_t count, size_t size)
+/* Makes room for element number @count of an array. */
+static void *grow_array(void *array, size_t count, size_t size)
 {
 	if (count & (count - 1))
 		return array;
@@ -51,14 +52,6 @@ void read_truth(struct trial *trial)
 	fclose(truth);
 }
 
-void drop_section(char *image)
-{
-	char *end = strstr(image, "] .");
-
-	if (end)
-		end[1] = '\0';
-}
-
 static bool is_right(const struct loop *truth, const char *image)
 {
 	if (!strcmp(truth->image, ANONYMOUS))
@@ -78,20 +71,18 @@ void score_answer(struct score *score, const struct loop *truth, const char *ima
 		score->wrong++;
 }
 
-bool mark_sample(struct trial *trial, struct sample sample, const char *thread, const char *image)
+void mark_sample(struct trial *trial, struct sample sample, const char *thread, const char *image)
 {
 	sample.loop = find_loop(trial, sample.address, ~0UL);
 	if (!sample.loop)
-		return false;
+		return;
 	trial->samples = grow_array(trial->samples, trial->sample_count, sizeof(sample));
 	trial->samples[trial->sample_count++] = sample;
 
-	if (*sample.loop->thread && strcmp(thread, sample.loop->thread)) {
+	if (*sample.loop->thread && strcmp(thread, sample.loop->thread))
 		trial->ours->wrong++;
-		return false;
-	}
-	score_answer(trial->ours, sample.loop, image);
-	return image && is_right(sample.loop, image);
+	else
+		score_answer(trial->ours, sample.loop, image);
 }
 
 const struct loop *find_loop(const struct trial *trial, unsigned long address, unsigned long mask)

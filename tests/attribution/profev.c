@@ -8,6 +8,15 @@
 #include "judge.h"
 #include "truth.h"
 
+/* Of a module only the name is asked. */
+static void drop_section(char *image)
+{
+	char *end = strstr(image, "] .");
+
+	if (end)
+		end[1] = '\0';
+}
+
 void try_profev(struct trial *trial, const char *workload)
 {
 	char line[512], thread[64], label[256];

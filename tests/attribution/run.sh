@@ -3,13 +3,14 @@
 #
 # usage: [UNPATCHED=dir] run.sh KERNEL_DIR [WORKLOAD]...
 #
-# Measure how many samples perf (on 2.6.0-test2, OProfile) and profev put down
-# to the right image. Fails unless each gets 99.9% right and none wrong.
-# UNPATCHED is a kernel to show perf on for comparison; for one of our own
-# kernels it is built if need be. See Documentation/attribution.md.
+# Fail if perf names any function or caller worse than on the kernel UNPATCHED,
+# which for one of our own kernels is built if need be. Also fail unless profev
+# (on 2.6.0-test2, OProfile too) puts 99.9% of the samples down to the right
+# image, and none to a wrong one. See Documentation/attribution.md.
 
 set -euo pipefail
 . "$(dirname "$0")/lib.sh"
+. "$attribution/functions/workloads.sh"
 
 # Enough to show one stray in a thousand.
 samples=3000
@@ -22,10 +23,10 @@ choose_kernels()
 	if version=$(own_version_of "$kernel"); then
 		kernel=$(programs_kernel "$kernel")
 		[ "$unpatched" ] ||
-			unpatched=$(KERNEL=$version "$top/scripts/kernel.sh" programs-unpatched)
+			unpatched=$(PART='' KERNEL=$version "$top/scripts/kernel.sh" programs-unpatched)
 	fi
 	if reason=$(runs_host_programs "$kernel"); then
-		[ "$unpatched" ] || say "note: UNPATCHED=dir would show perf without the series too"
+		[ "$unpatched" ] || say "note: perf is not judged without UNPATCHED=dir to compare with"
 	elif [ "$unpatched" ]; then
 		die "UNPATCHED= is for perf, and $reason"
 	elif [ "$(baseline_of "$kernel")" != 2.6.0-test2 ]; then
@@ -34,26 +35,42 @@ choose_kernels()
 	[ -z "$unpatched" ] || reason=$(runs_host_programs "$unpatched") || die "$unpatched: $reason"
 }
 
+# Sets $by_function and $by_image. A name may be in both.
+choose_workloads()
+{
+	local name for_functions='' for_images=''
+
+	[ -z "$unpatched" ] || for_functions=${workload_names[*]}
+	[ -z "$profilers" ] || for_images=$(workloads_for "$kernel" | xargs)
+	[ "$for_functions$for_images" ] || die "$kernel has no profiler to judge"
+	if [ $# -eq 0 ]; then
+		read -ra by_function <<<"$for_functions"
+		read -ra by_image <<<"$for_images"
+	fi
+	for name; do
+		[[ " $for_functions $for_images " = *" $name "* ]] ||
+			die "no workload $name here; there are: $(xargs -n 1 <<<"$for_functions $for_images" | sort -u | xargs)"
+		[[ " $for_functions " != *" $name "* || " ${by_function[*]} " = *" $name "* ]] ||
+			by_function+=("$name")
+		[[ " $for_images " != *" $name "* ]] || by_image+=("$name")
+	done
+}
+
 [ $# -ge 1 ] || usage
 baseline_of "$1" >/dev/null
 choose_kernels "$1"
-shift
 profilers=$(profilers_for "$kernel" | xargs)
-[ "$profilers" ] || die "$kernel can run neither perf nor profev"
+by_function=() by_image=()
+choose_workloads "${@:2}"
 
-known=$(workloads_for "$kernel" | xargs)
-read -ra workloads <<<"${*:-$known}"
-for workload in "${workloads[@]}"; do
-	[[ " $known " = *" $workload "* ]] || die "no workload $workload here; there are: $known"
-done
-
-make_scratch
-: >"$scratch/before"
-if [ "$unpatched" ]; then
-	say "Booting Linux $(version_of "$unpatched"), unpatched; each workload takes some seconds"
-	measure "$unpatched" $samples perf "${workloads[@]}" |
-		sed 's/^\([^ ]*\) perf /\1 unpatched /' >"$scratch/before"
+status=0
+if [ "${#by_function[@]}" -gt 0 ]; then
+	"$attribution/functions/run.sh" "$kernel" "$unpatched" "${by_function[@]}" || status=$?
 fi
-say "Booting Linux $(version_of "$kernel"); each workload takes some seconds"
-measure "$kernel" $samples "$profilers" "${workloads[@]}" | cat "$scratch/before" - |
-	"$attribution/table.sh" $samples "${unpatched:+unpatched }$profilers" "${workloads[@]}"
+if [ "${#by_image[@]}" -gt 0 ]; then
+	make_scratch
+	say "Booting Linux $(version_of "$kernel") for $profilers; each workload takes some seconds"
+	measure "$kernel" $samples "$profilers" "${by_image[@]}" |
+		"$attribution/table.sh" $samples "$profilers" "${by_image[@]}"
+fi
+exit $status

@@ -5,7 +5,6 @@
 #
 # Lay out the judge's lines, from standard input, and fail unless each profiler
 # has that many samples of each workload, is right on 99.9% and is never wrong.
-# The profiler named "unpatched" is only shown.
 
 set -euo pipefail
 . "$(dirname "$0")/../../scripts/lib.sh"
@@ -43,7 +42,7 @@ print_heading()
 	local profiler
 
 	printf '%12s' ''
-	printf '  %28s' "${profilers[@]/#unpatched/perf, unpatched kernel}"
+	printf '  %28s' "${profilers[@]}"
 	printf '\n%-12s' workload
 	for profiler in "${profilers[@]}"; do
 		printf '  samples right%% wrong%%  none%%'
@@ -78,7 +77,7 @@ print_row()
 			percent "$wrong" "$samples" &&
 			percent $((samples > right + wrong ? samples - right - wrong : 0)) "$samples")
 		fault=$(miss "$profiler" "$1" "$samples" "$right" "$wrong")
-		[[ ! $fault || $profiler = unpatched ]] || faults+="  MISS: $profiler $fault"
+		[ -z "$fault" ] || faults+="  MISS: $profiler $fault"
 		held_to_bar "$profiler" "$1" || notes+="  ($profiler need only not be wrong)"
 	done
 	printf '%-12s%s%s\n' "$1" "$row" "$faults$notes"

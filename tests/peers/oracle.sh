@@ -4,8 +4,7 @@
 # usage: oracle.sh KERNEL_DIR perf|tracepoints [SEED [OPERATIONS]]
 #
 # Boot a kernel, run a random workload, and fail unless what perf's records, or
-# the tracepoints, say of its code agrees with /proc. The kernel needs only the
-# series' first posting.
+# the tracepoints, say of its code agrees with /proc.
 
 set -euo pipefail
 . "$(dirname "$0")/../../scripts/lib.sh"

@@ -6,7 +6,9 @@
 # In the guest: the profile tracepoints, through the tools that people use on
 # tracepoints. Each function test_NAME is a case, and gives a line of TAP.
 
+set -o pipefail
 . "$(dirname "$0")/../host/lib.sh"
+. "$(dirname "$0")/../runner/tap-lib.sh"
 
 samples=$(realpath "$(dirname "$0")/../../samples/bpftrace")
 tracefs=/sys/kernel/tracing
@@ -179,17 +181,7 @@ cases=("$@")
 [ $# -gt 0 ] || mapfile -t cases < <(compgen -A function test_ | sed 's/^test_//')
 truncate -s 16K $plugin
 for name in "${cases[@]}"; do
-	cd "$(mktemp -d)" || exit
-	(
-		set -eE -o pipefail
-		trap 'echo "line $LINENO: failed: $BASH_COMMAND"' ERR
-		"test_$name"
-	) >log 2>&1
-	# shellcheck disable=SC2181 # in a condition, the case's "set -e" would do nothing
-	if [ $? -eq 0 ]; then
-		echo "ok - ${name//_/ }"
-	else
-		echo "not ok - ${name//_/ }"
-		sed 's/^/# /' log
-	fi
+	tap_case "${name//_/ }" "test_$name"
 done
+scratch=$(mktemp -d)
+tap_run

@@ -1,32 +1,15 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# usage: cases.sh unmodified|patched|fallback|upstream
+# usage: [ONLY=pattern] cases.sh debian|series|fallback...
 #
 # Runs in the guest. The cases for Debian's perf; for the series' own, which is
 # "new-perf" there; and for that one on a kernel without the series.
-# "upstream" lists the results of the kernel's own tests, and judges nothing.
 
 # shellcheck disable=SC2317 # the cases are called by name
-cd /tmp || exit
-perf=perf
-
-# record [OPTION]... -- COMMAND...
-record()
-{
-	"$perf" record -q -N -e cpu-clock -F 997 -o data "$@" >&2
-}
-
-records()
-{
-	"$perf" script -i data --show-mmap-events -F pid
-}
-
-# The image of each sample.
-images()
-{
-	"$perf" script -i data -F ip,dso | sed -E 's/.*\((.*)\)$/\1/'
-}
+set -o pipefail
+. "$(dirname "$0")/../attribution/functions/workloads.sh"
+. "$(dirname "$0")/../runner/tap-lib.sh"
 
 # same GOT WANTED
 same()
@@ -34,238 +17,339 @@ same()
 	[ "$1" = "$2" ] || ! printf 'got:\n%s\nwanted:\n%s\n' "$1" "$2"
 }
 
-# The ranges of the records about the reproducers' pages.
+# answers [without_kcore]: FUNCTION<CALLER for the samples in the loops, in their order.
+answers()
+{
+	samples "$@" | awk 'NR == FNR { loop[$1]; next } $1 in loop { print $2 "<" $3 }' truth - |
+		uniq | xargs
+}
+
+# names WORKLOAD ANSWER...
+names()
+{
+	run_workload "$1"
+	same "$(answers)" "${*:2}"
+	[ ! -d /results ] || cp data "/results/$1"
+}
+
+always_names()
+{
+	names "$@"
+	same "$(answers without_kcore)" "${*:2}"
+}
+
+records()
+{
+	"$perf" script -i data --show-mmap-events -F pid
+}
+
+# reproduce [OPTION]... ACTION
+reproduce()
+{
+	record -e cpu-clock:u -F 1000 "${@:1:$#-1}" -- repro "${@: -1}"
+}
+
+# The ranges of the records about the reproducer's pages.
 ranges()
 {
 	records | sed -En 's/.*PERF_RECORD_([A-Z2]+) [^[]*\[(0x1000.000\(0x[0-9a-f]+\)).*/\1 \2/p' | xargs
 }
 
-runs_in_a()
-{
-	record -- repro "$1" && same "$(images | grep -E '^/tmp/[AB]$' | sort -u)" /tmp/A
-}
-
-moved_code()
-{
-	runs_in_a move
-}
-
-grown_code()
-{
-	runs_in_a grow
-}
-
-merged_code()
-{
-	record -- repro merge && same "$(ranges)" 'MMAP2 0x10000000(0x2000) MMAP2 0x10001000(0x1000)'
-}
-
-executable_stack()
-{
-	record -- execstack merge && same "$(records | grep -c ' rwxp ')" 1
-}
-
-two_modules='insmod /modules/spin.ko turns=30000000 && rmmod spin &&
-	     insmod /modules/other.ko turns=30000000 && rmmod other'
-
-# Each module's init text and core text, in turn. The kernel need not use an
-# address again, so go on until it has.
-modules_take_turns()
-{
-	local pages
-
-	for _ in {1..10}; do
-		record -- sh -c "$two_modules" || return
-		pages=$("$perf" script -i data -F ip,dso |
-			sed -En 's/^ *([0-9a-f]+)[0-9a-f]{3} \(\[(spin|other)\]\)$/\2 \1/p' | awk '!seen[$0]++')
-		same "$(cut -d ' ' -f 1 <<<"$pages" | xargs)" 'spin spin other other' || return
-		[ -z "$(cut -d ' ' -f 2 <<<"$pages" | sort | uniq -d)" ] || return 0
-	done
-	! echo 'the modules never shared an address'
-}
-
-modules_at_one_address()
-{
-	local status=0
-
-	insmod /modules/anchor.ko || return
-	modules_take_turns || status=$?
-	rmmod anchor && return $status
-}
-
-# module_records SETPRIV-OPTION...: how many a perf so started gets.
-module_records()
-{
-	setpriv "$@" "$perf" record -q -N -e dummy -o data -- insmod /modules/spin.ko &&
-		rmmod spin && "$perf" report -D -i data 2>/dev/null | grep -c 'PERF_RECORD_.*\[spin\]'
-}
-
-kernel_addresses_follow_kptr_restrict()
-{
-	local setting=/proc/sys/kernel/kptr_restrict counts
-
-	counts=$(
-		echo 1 >$setting
-		module_records
-		module_records --bounding-set -syslog
-		echo 2 >$setting
-		module_records
-	)
-	echo 0 >$setting
-	same "$(xargs <<<"$counts")" '5 0 0'
-}
-
-# The processes that the records about the reproducers' pages name.
+# The processes that those records name.
 mappers()
 {
 	records | sed -En 's/.*PERF_RECORD_[A-Z2]+ ([0-9]+)\/[^[]*\[0x1000.000.*/\1/p' | sort -u | xargs
 }
 
-# Of two that do the same, one is in the cgroup. cgroup2 would need another controller too.
+report_says_hot()
+{
+	reproduce "$1"
+	same "$("$perf" report -i data --stdio -q --sort sym | awk 'NR == 1 { print $3 }')" hot
+}
+
+heap_keeps_its_name()
+{
+	run_workload data-heap
+	same "$(data_samples | grep "^$(cut -d ' ' -f 1 truth)" | cut -f 2)" '[heap]'
+}
+
+# It grows about 3,000 times.
+arena_stays_one_map()
+{
+	run_workload data-arena
+	maps | grep -c //anon | tee count
+	(($(<count) < 30))
+}
+
+# samply forgets all of a mapping that a later record overlaps.
+reprotected_text_is_reported_whole()
+{
+	names reprotect 'own_hot<call_hot'
+	records | sed -n 's/.*\[\(0x[^ ]*\) .* r-xp .guest.subject$/\1/p' | uniq -c >text
+	same "$(awk '{ print $1 }' text)" 2
+}
+
+executable_stack_is_reported_once()
+{
+	record -e dummy -- execstack hole
+	same "$(records | grep -c ' rwxp ')" 1
+}
+
+# hears_of_modules [SETPRIV-OPTION]...: does a perf so started? Prints yes or no.
+hears_of_modules()
+{
+	[ ! -d /sys/module/alpha ] || rmmod alpha
+	setpriv "$@" "$perf" record -q -N -e dummy -o data -- insmod /modules/alpha.ko || return
+	"$perf" report -D -i data 2>/dev/null |
+		awk '/PERF_RECORD_(MMAP|KSYMBOL).*alpha/ { heard = 1 } END { print heard ? "yes" : "no" }'
+}
+
+no_module_record()
+{
+	same "$(hears_of_modules)" no
+}
+
+modules_follow_kptr_restrict()
+{
+	local setting=/proc/sys/kernel/kptr_restrict heard
+
+	heard=$(
+		echo 1 >$setting
+		hears_of_modules
+		hears_of_modules --bounding-set -syslog
+		echo 2 >$setting
+		hears_of_modules
+	) || true
+	echo 0 >$setting
+	same "$(xargs <<<"$heard")" 'yes no no'
+}
+
+# only_the_cgroup_is_heard ACTION [OPTION]: of two that do the same, one is in the
+# cgroup. cgroup2 would need another controller too.
 only_the_cgroup_is_heard()
 {
-	local action
-
-	mkdir groups && mount -t cgroup -o perf_event none groups && mkdir groups/inner || return
-	for action in move hole; do
-		# For any other event, perf adds a dummy one that is not in the cgroup.
-		"$perf" record -q -N -e dummy -G inner -a --no-bpf-event -o data -- sh -c \
-			"repro $action; echo \$\$ | tee inner >groups/inner/tasks; exec repro $action" &&
-			same "$(mappers)" "$(<inner)" || return
-	done
+	mkdir groups
+	mount -t cgroup -o perf_event none groups
+	mkdir -p groups/inner
+	# For any other event, perf adds a dummy one that is not in the cgroup.
+	record "${@:2}" -e dummy -G inner -a --no-bpf-event -- sh -c \
+		"repro $1; echo \$\$ | tee inner >groups/inner/tasks; exec repro $1"
+	same "$(mappers)" "$(<inner)"
 }
 
 ids_are_those_of_perfs_namespace()
 {
-	local action
+	unshare --pid --fork --mount-proc "$perf" record -q -N "${@:2}" -e cpu-clock -o data -- repro "$1"
+	same "$(mappers)" 2
+}
 
-	for action in move hole; do
-		unshare --pid --fork --mount-proc "$perf" record -q -N -e cpu-clock -o data -- repro $action &&
-			same "$(mappers)" 2 || return
-	done
+as_nobody()
+{
+	echo 2 >/proc/sys/kernel/perf_event_paranoid
+	(cd /tmp && setpriv --reuid 65534 --regid 65534 --clear-groups "$@")
 }
 
 # The selftest skips what perf_event_paranoid forbids: here, its cases for a whole CPU.
-an_ordinary_user_hears_only_of_its_own_tasks()
+a_user_hears_only_of_its_own_tasks()
 {
-	echo 2 >/proc/sys/kernel/perf_event_paranoid
-	setpriv --reuid 65534 --regid 65534 --clear-groups side_band >results || return
-	same "$(grep -c '^ok .*task.unmapped_code$' results)" 1 &&
-		same "$(grep -c '^ok .*cpu.unmapped_code$' results)" 0
+	as_nobody side_band | awk '/^ok / && !/# SKIP/' >passed
+	grep -q '\.task\.' passed
+	same "$(grep -c '\.cpu\.' passed)" 0
 }
 
-unmapped_code_is_shown()
+function_call_interrupts()
 {
-	record -- repro hole && same "$(ranges)" 'MMAP2 0x10000000(0x3000) MUNMAP 0x10001000(0x1000)'
+	awk '$1 == "CAL:" { for (i = 2; $i ~ /^[0-9]+$/; i++) sum += $i; print sum }' /proc/interrupts
 }
 
-maps_left()
+# Patching the kernel's text at each of the 1,000 would take thousands.
+reopening_interrupts_nobody()
 {
-	"$perf" report -i "$1" --mmaps | awk '$NF == "/tmp/A" { print $1 "@" $3 }' | xargs
+	local before
+
+	before=$(function_call_interrupts)
+	as_nobody reopen
+	echo $(($(function_call_interrupts) - ${before:?})) | tee count
+	(($(<count) < 500))
 }
+
+# hole_gives RECORDS [OPTION]...
+hole_gives()
+{
+	reproduce "${@:2}" hole
+	same "$(ranges)" "$1"
+}
+
+mapped='MMAP2 0x10000000(0x3000)'
+unmapped="$mapped MUNMAP 0x10001000(0x1000)"
 
 unmapped_code_is_retired()
 {
-	record -- repro hole && same "$(maps_left data)" '10000000-10001000@00000000 10002000-10003000@00002000'
+	reproduce --munmap hole
+	same "$(maps | awk '/^ *1000.000-/ { print $1 "@" $3 }' | xargs)" \
+		'10000000-10001000@00000000 10002000-10003000@00002000'
 }
 
-inject_keeps_the_record()
+inject_keeps_the_unmap_record()
 {
-	record -- repro hole && "$perf" inject -b -i data -o injected && mv injected data &&
-		same "$(ranges)" 'MMAP2 0x10000000(0x3000) MUNMAP 0x10001000(0x1000)'
+	reproduce --munmap hole
+	"$perf" inject -b -i data -o injected
+	mv injected data
+	same "$(ranges)" "$unmapped"
 }
 
-no_munmap_leaves_it_out()
+debians_perf_meets_no_unmap_record()
 {
-	record --no-munmap -- repro hole && same "$(ranges)" 'MMAP2 0x10000000(0x3000)'
+	record --munmap -e dummy -- perf record -q -N -e cpu-clock -o inner repro hole
+	[[ $(ranges) = *MUNMAP* ]]
+	mv inner data
+	same "$(perf=perf ranges)" "$mapped"
 }
 
-debians_perf_meets_no_new_record()
+# debians_perf_reads WORKLOAD ANSWER...: all of the recording, with no warning.
+debians_perf_reads()
 {
-	record -- perf record -q -N -e cpu-clock -o inner repro hole &&
-		[[ $(ranges) = *MUNMAP* ]] && mv inner data &&
-		same "$(perf=perf ranges)" 'MMAP2 0x10000000(0x3000)'
+	run_workload "$1"
+	same "$(perf script -i data -G -F time 2>errors | wc -l)" "$("$perf" script -i data -G -F time | wc -l)"
+	perf report -i data --stdio >/dev/null 2>>errors
+	same "$(<errors)" ''
+	same "$(perf=perf answers)" "${*:2}"
 }
 
-# quads NUMBER...: each as eight bytes.
-quads()
+through_a_pipe()
 {
-	local number shift
+	record()
+	{
+		"$perf" record -q -N -o - "$@" >data
+	}
+	"$@"
+}
 
-	for number; do
-		for shift in {0..56..8}; do
-			printf '%b' "\\x$(printf %02x $((number >> shift & 255)))"
-		done
+a_writable_caller_keeps_its_name()
+{
+	user jit_caller --munmap "${frames[@]}"
+	records | grep 'MUNMAP.*\[0x10000000'
+	same "$(answers)" 'called_hot<jitted_caller'
+}
+
+# Unsorted, the first CPU's unmap comes before the second one's samples.
+unsorted_samples_keep_their_names()
+{
+	taskset -p 1 $BASHPID
+	user migrate --munmap -e cpu-clock:u -F 1000
+	records | grep 'MUNMAP.*\[0x10000000'
+	same "$("$perf" script -i data --show-round-events -F ip,sym |
+		awk 'NR == FNR { loop[$1]; next } $1 in loop { print $2 }' truth - | uniq)" first_hot
+}
+
+# kmod unpacks it and calls init_module(), so the kernel knows no path.
+a_compressed_module_is_found()
+{
+	local installed
+
+	installed=$(modinfo -n alpha)
+	xz -C crc32 "$installed"
+	depmod
+	# shellcheck disable=SC2064 # the name is local
+	trap "unxz $installed.xz && depmod" EXIT
+	modules '' 'modprobe alpha; run alpha; unload alpha'
+	same "$(answers)" 'alpha_hot<alpha_run'
+}
+
+a_replaced_file_lends_no_names()
+{
+	cp /modules/alpha.ko .
+	modules '' 'insmod alpha.ko; run alpha; unload alpha; cp /modules/beta.ko alpha.ko'
+	same "$(answers)" '[unknown]<[unknown]'
+}
+
+# check DESCRIPTION COMMAND...: a case for $perf.
+check()
+{
+	[[ $1 =~ ${ONLY:-} ]] || return 0
+	tap_case "$label: $1" with_perf "$perf" "${@:2}"
+}
+
+with_perf()
+{
+	perf=$1
+	"${@:2}"
+}
+
+list_debian()
+{
+	local kind own='own_hot<call_hot' first='first_hot<call_hot' alpha='alpha_hot<alpha_run'
+
+	label="Debian's perf" perf=perf
+	check 'a new module is named through kcore' names module-core "$alpha"
+	check 'a reloaded module keeps its names' always_names module-reload "$alpha"
+	check "a module keeps its names when its neighbour comes and goes" \
+		always_names module-beside 'large_hot<large_run'
+	check 'it gets no record of a module' no_module_record
+	for kind in anon shared memfd file unmapped between; do
+		check "text keeps its names under a copy ($kind)" names "text-$kind" "$own"
 	done
+	check 'text keeps its names on hugetlb pages' names text-hugetlb "$first"
+	check 'DWARF callers outlast a second mapping' names dwarf-keep "$own"
+	check 'DWARF callers outlast it with -a too' names dwarf-all "$own"
+	check 'DWARF callers outlast a move there and back' names dwarf-back "$own"
+	check 'the heap keeps its name' heap_keeps_its_name
+	check "a thread's arena stays one map" arena_stays_one_map
+	check 'text that is executable again is reported whole' reprotected_text_is_reported_whole
+	check 'code that is moved down is named' names mremap-down "$own" 'own_after<call_hot'
+	check 'code that is moved into a library is named' \
+		names mremap-into "$first" 'second_before<call_hot' 'second_after<call_hot'
+	check 'a move leaves no name for later code' names mremap-stale '[unknown]<call_hot'
+	check "the reproducer's moved code is named" report_says_hot move
+	check "the reproducer's grown code is named" report_says_hot grow
+	check 'an executable stack is reported once' executable_stack_is_reported_once
+	check 'only the cgroup is heard' only_the_cgroup_is_heard move
+	check "ids are those of perf's namespace" ids_are_those_of_perfs_namespace move
+	check 'a user hears only of its own tasks' a_user_hears_only_of_its_own_tasks
 }
 
-# What perf needs of /proc/kcore, which our kernels lack: an ELF header, then
-# one segment for the kernel and one for all modules.
-kcore_headers()
+list_series()
 {
-	quads 0x010102464c457f 0 0x1003e0004 0 64 0 0x38004000000000 2
-	quads 0x700000001 0x1000 0xffffffff80000000 0 0x20000000 0x20000000 0x1000
-	quads 0x700000001 0x20001000 0xffffffffa0000000 0 0x5f000000 0x5f000000 0x1000
+	local alpha='alpha_hot<alpha_run' beta='beta_hot<beta_run'
+
+	label="the series' perf" perf=new-perf
+	check 'init text is named' always_names module-init 'alpha_init_hot<alpha_init_run'
+	check 'two modules at one address are named' always_names module-reuse "$alpha" "$beta"
+	check 'a module that is reloaded elsewhere is named' always_names module-moved "$alpha" "$beta"
+	check "a module's neighbours keep their names" \
+		always_names module-beside 'large_hot<large_run'
+	check "another process's module is named" always_names module-other "$alpha"
+	check 'a compressed module is found' a_compressed_module_is_found
+	check 'a replaced module file lends no names' a_replaced_file_lends_no_names
+	check 'module records follow kptr_restrict' modules_follow_kptr_restrict
+	check "Debian's perf reads its pipe" through_a_pipe debians_perf_reads module-reload "$alpha"
+	check "Debian's perf reads its file" debians_perf_reads module-reload "$alpha"
+	check 'no flag, no unmap record' hole_gives "$mapped"
+	check '--no-munmap is accepted' hole_gives "$mapped" --no-munmap
+	check '--munmap shows unmapped code' hole_gives "$unmapped" --munmap
+	check 'unmapped code is retired' unmapped_code_is_retired
+	check 'inject keeps the unmap record' inject_keeps_the_unmap_record
+	check "Debian's perf under it meets no unmap record" debians_perf_meets_no_unmap_record
+	check 'a writable caller keeps its name' a_writable_caller_keeps_its_name
+	check 'unsorted samples keep their names' unsorted_samples_keep_their_names
+	check 'reopening an event interrupts nobody' reopening_interrupts_nobody
+	check 'only the cgroup is heard' only_the_cgroup_is_heard hole --munmap
+	check "ids are those of perf's namespace" ids_are_those_of_perfs_namespace hole --munmap
 }
 
-# Print where a breakpoint in one module is reported, after another has come and gone.
-symbol_through_kcore()
+list_fallback()
 {
-	local address
-
-	mkdir -p kernel && insmod /modules/other.ko && cp /proc/{kallsyms,modules} kernel || return
-	kcore_headers >kernel/kcore
-	address=$(awk '$3 == "cleanup_module" && $4 == "[other]" { print $1 }' kernel/kallsyms)
-	record -e "mem:0x$address:x" -- sh -c 'insmod /modules/spin.ko; rmmod spin other'
-	"$perf" script -i data --kallsyms kernel/kallsyms -F ip,sym,dso | awk -v at="$address" '$1 == at'
+	label="the series' perf" perf=new-perf
+	check 'it records' hole_gives "$mapped"
+	check 'it records with --munmap' hole_gives "$mapped" --munmap
 }
 
-# A module's code is put down to the kernel itself only if the kcore is in use.
-kcore_keeps_other_modules()
-{
-	same "$(symbol_through_kcore | awk '{ print $2 != "[unknown]", $3 }' | sort -u)" '1 ([kernel.kallsyms])'
-}
-
-records_on_a_kernel_without_munmap()
-{
-	record -- repro hole && same "$(ranges)" 'MMAP2 0x10000000(0x3000)'
-}
-
-case ${1:-} in
-unmodified)
-	cases=(moved_code grown_code merged_code executable_stack modules_at_one_address
-	       kernel_addresses_follow_kptr_restrict only_the_cgroup_is_heard
-	       ids_are_those_of_perfs_namespace an_ordinary_user_hears_only_of_its_own_tasks)
-	;;
-patched)
-	perf=new-perf
-	cases=(moved_code grown_code modules_at_one_address unmapped_code_is_shown
-	       unmapped_code_is_retired inject_keeps_the_record no_munmap_leaves_it_out
-	       debians_perf_meets_no_new_record kcore_keeps_other_modules
-	       only_the_cgroup_is_heard ids_are_those_of_perfs_namespace)
-	;;
-fallback)
-	perf=new-perf
-	cases=(records_on_a_kernel_without_munmap)
-	;;
-upstream)
-	new-perf test --sequential 2>&1 | sed -En 's/^ *[0-9.]+: (.*[^ ]) *: (Ok|Skip|FAILED).*/\1: \2/p' | sort
-	for test in /guest/selftests/*; do
-		"$test" 2>&1 | sed -En "s/^(ok|not ok) [0-9]+ /${test##*/}: \1 /p"
-	done
-	exit
-	;;
-*)
-	echo 'usage: cases.sh unmodified|patched|fallback|upstream' >&2
-	exit 2
-	;;
-esac
-
-for name in "${cases[@]}"; do
-	if "$name" >log 2>&1; then
-		echo "ok - ${name//_/ }"
-	else
-		sed 's/^/# /' log
-		echo "not ok - ${name//_/ }"
+for group in "${@:-}"; do
+	if ! declare -F "list_$group" >/dev/null; then
+		echo 'usage: cases.sh debian|series|fallback...' >&2
+		exit 2
 	fi
+	"list_$group"
 done
+scratch=$(mktemp -d)
+tap_run

@@ -3,57 +3,49 @@
 #
 # usage: tests/posting/tools.sh [PATCHED_KERNEL_DIR UNPATCHED_KERNEL_DIR]
 #
-# Build tools/perf with and without the series, test what the series adds to
-# it, and check that "perf test" and the kernel's perf selftests give the same
-# results either way. The kernels are by default the programs flavour of
-# $KERNEL. Both lists of results are kept in build/VERSION/perf/.
+# Check that the series' perf works on an unpatched kernel, and that "perf test"
+# and the kernel's perf selftests give the same results with and without the
+# series. The kernels are by default the programs flavour of $KERNEL. Both lists
+# of results are kept in build/VERSION/perf/.
 
 set -euo pipefail
 . "$(dirname "$0")/lib.sh"
 
-# Only what records, reports and injects. WERROR=0, since not every stable
-# release is free of warnings with every C library.
-features=(WERROR=0 DEBUG=1 'EXTRA_CFLAGS=-O0 -g0' BUILD_BPF_SKEL=0
-	  NO_{JEVENTS,LIBPYTHON,LIBPERL,SLANG,GTK2,LIBUNWIND,LIBBPF,LIBNUMA,LIBAUDIT}"=1"
-	  NO_{LIBCRYPTO,JVMTI,LIBBABELTRACE,CAPSTONE,LIBLLVM,LIBPFM4,LIBDEBUGINFOD}"=1"
-	  NO_{DEMANGLE,DWARF,LIBDW,LIBTRACEEVENT,SDT,LIBZSTD,LZMA,SHELLCHECK,RUST}"=1"
-	  NO_PERF_READ_VDSO{32,X32}"=1")
-
-# install_tools KERNEL_DIR NAME: that kernel's perf and selftests, for with_perf.
-install_tools()
+# For the guest.
+list_results()
 {
-	local source test out=$work/$2
+	local test
 
-	source=$(source_of "$1")
-	say "Building $out/perf"
-	mkdir -p "$out" "$scratch/bin/selftests"
-	make -C "$source/tools/perf" -f Makefile.perf -j "$(nproc)" O="$out/" "${features[@]}" \
-		"$out/perf" >"$out/log" 2>&1 || die "perf does not build; see $out/log"
-	cp "$out/perf" "$scratch/bin/new-perf"
-
-	for test in "$(source_of "$unpatched")"/tools/testing/selftests/perf_events/*.c; do
-		gcc -O2 -w -D_GNU_SOURCE= -pthread -I "$source/tools/testing/selftests" \
-			-o "$scratch/bin/selftests/$(basename "$test" .c)" "$test"
+	cd /tmp
+	new-perf test --sequential 2>&1 | sed -En 's/^ *[0-9.]+: (.*[^ ]) *: (Ok|Skip|FAILED).*/\1: \2/p' | sort
+	for test in /guest/selftests/*; do
+		"$test" 2>&1 | sed -En "s/^(ok|not ok) [0-9]+ /${test##*/}: \1 /p"
 	done
 }
 
-# upstream_results KERNEL_DIR NAME: those of the tools that were installed last.
+# upstream_results KERNEL_DIR patched|unpatched: of that kernel's perf, and of the
+# selftests that the unpatched one has.
 upstream_results()
 {
-	with_perf "$1" 'cases.sh upstream' -t 3600 >"$work/$2/results"
+	local test
+
+	add_perf "$1" "$2"
+	mkdir -p "$scratch/selftests"
+	for test in "$(source_of "$unpatched")"/tools/testing/selftests/perf_events/*.c; do
+		gcc -O2 -w -D_GNU_SOURCE= -pthread -I "$(source_of "$1")/tools/testing/selftests" \
+			-o "$scratch/selftests/$(basename "$test" .c)" "$test"
+	done
+	"$top/scripts/guest/exec.sh" -t 3600 -f "$scratch/bin/new-perf" -f "$scratch/selftests" "$1" \
+		"$(declare -f list_results); list_results" >"$work/$2/results"
 }
 
-compare()
+same_results()
 {
-	local count
+	local passes
 
-	count=$(grep -Ec ': Ok$| ok ' "$work/unpatched/results") || count=0
-	if diff "$work"/{unpatched,patched}/results >"$scratch/difference" && ((count)); then
-		echo "ok - $(wc -l <"$work/patched/results") of the kernel's own results are the same, $count of them passes"
-	else
-		sed 's/^/# /' "$scratch/difference"
-		echo "not ok - the kernel's own tests give the same results"
-	fi
+	diff "$work"/{unpatched,patched}/results
+	passes=$(grep -Ec ': Ok$| ok ' "$work/patched/results")
+	echo "# $(wc -l <"$work/patched/results") results, $passes of them passes"
 }
 
 case $# in
@@ -66,15 +58,10 @@ case $# in
 esac
 work=$build/$(baseline_of "$patched")/perf
 
-need kernel x86_64
 make_scratch
-{
-	install_tools "$patched" patched
-	results patched with_perf "$patched" 'cases.sh patched'
-	results unpatched with_perf "$unpatched" 'cases.sh fallback'
-	upstream_results "$patched" patched
-	install_tools "$unpatched" unpatched
-	upstream_results "$unpatched" unpatched
-	compare
-} >"$scratch/results"
-as_tap "$scratch/results"
+add_programs
+upstream_results "$unpatched" unpatched
+upstream_results "$patched" patched
+relay 'unpatched kernel' in_guest "$unpatched" -- "$posting/cases.sh" fallback
+tap_case "the kernel's own tests give the same results" same_results
+tap_run
