@@ -297,8 +297,10 @@ list_debian()
 	check "a thread's arena stays one map" arena_stays_one_map
 	check 'text that is executable again is reported whole' reprotected_text_is_reported_whole
 	check 'code that is moved down is named' names mremap-down "$own" 'own_after<call_hot'
-	check 'code that is moved into a library is named' \
-		names mremap-into "$first" 'second_before<call_hot' 'second_after<call_hot'
+	check 'code that is moved over a library is named' names mremap-file "$first"
+	# That move is not reported, so the moved page keeps the name of the one that it replaces.
+	check 'a move into a library leaves the rest of it' \
+		names mremap-into 'second_hot<call_hot' 'second_before<call_hot' 'second_after<call_hot'
 	check 'a move leaves no name for later code' names mremap-stale '[unknown]<call_hot'
 	check "the reproducer's moved code is named" report_says_hot move
 	check "the reproducer's grown code is named" report_says_hot grow

@@ -56,7 +56,8 @@ test_programs()
 	tap_case 'samply: a page that is executable again leaves the program whole' \
 		samply_finds reprotect subject
 	tap_case 'samply: a move into a library leaves the rest of it' \
-		samply_finds mremap-into libfirst.so libsecond.so libsecond.so
+		samply_finds mremap-into libsecond.so libsecond.so libsecond.so
+	tap_case 'samply: code that is moved over a library is found' samply_finds mremap-file libfirst.so
 }
 
 [ $# -eq 1 ] || usage
