@@ -67,10 +67,13 @@ lint_cppcheck()
 
 sparse_modules()
 {
-	local kernel folder
+	local i386 x86_64 kernel folder
 
-	kernel=$(scripts/kernel.sh) || return
+	i386=$(scripts/kernel.sh) && x86_64=$(scripts/kernel.sh programs) || return
 	for folder in "${module_dirs[@]}"; do
+		kernel=$i386
+		# These run only beside perf, and have x86-64 assembly.
+		[ "$folder" != tests/attribution/functions/modules ] || kernel=$x86_64
 		scripts/build-modules.sh "$kernel" "$folder" "$scratch" C=2 CF=-Wsparse-error ||
 			return
 	done

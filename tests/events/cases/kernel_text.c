@@ -208,7 +208,8 @@ TEST(kernel_text_of_an_ftrace_trampoline_is_announced_replayed_and_retired)
 		skip("no function tracer");
 	listen_for_text();
 	must(mkdir(TRACEFS "instances/profile_events", 0700));
-	check(write_text(TRACEFS "instances/profile_events/set_ftrace_filter", "__profile_do_fork"));
+	check(write_text(TRACEFS "instances/profile_events/set_ftrace_filter",
+			 "__profile_do_fork"));
 	check(write_text(TRACEFS "instances/profile_events/current_tracer", "function"));
 	load = wait_for_text(LOAD_KERNEL_TEXT, "ftrace_trampoline");
 	check_eq(load->cause, CAUSE_FTRACE);
