@@ -38,6 +38,16 @@ always_names()
 	same "$(answers without_kcore)" "${*:2}"
 }
 
+# On 7.3, patched or not, Debian's perf without kcore takes these modules for part
+# of the one before them. "make attribution" compares that with the unpatched kernel.
+module_keeps_names()
+{
+	case $(uname -r) in
+	6.12.*) always_names "$@" ;;
+	*) names "$@" ;;
+	esac
+}
+
 records()
 {
 	"$perf" script -i data --show-mmap-events -F pid
@@ -218,6 +228,7 @@ debians_perf_reads()
 
 through_a_pipe()
 {
+	[[ $(uname -r) = 6.12.* ]] || skip "perf 6.1 refuses header features that every perf 7.3 writes"
 	record()
 	{
 		"$perf" record -q -N -o - "$@" >data
@@ -282,9 +293,9 @@ list_debian()
 
 	label="Debian's perf" perf=perf
 	check 'a new module is named through kcore' names module-core "$alpha"
-	check 'a reloaded module keeps its names' always_names module-reload "$alpha"
+	check 'a reloaded module keeps its names' module_keeps_names module-reload "$alpha"
 	check "a module keeps its names when its neighbour comes and goes" \
-		always_names module-beside 'large_hot<large_run'
+		module_keeps_names module-beside 'large_hot<large_run'
 	check 'it gets no record of a module' no_module_record
 	for kind in anon shared memfd file unmapped between; do
 		check "text keeps its names under a copy ($kind)" names "text-$kind" "$own"
