@@ -30,8 +30,9 @@ measure()
 }
 
 perf=$1
+# With -a, perf remarks that it cannot unwind the guest's 32-bit init.
 for name in "${@:2}"; do
 	# Not in a condition, where "set -e" would do nothing.
 	measure "$name" &
 	wait $! || echo "$perf failed on $name" >&2
-done
+done 2>&1 | sed -u '/^unwind: target platform=x86 /d' >&2
