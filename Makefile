@@ -43,9 +43,9 @@ Longer checks
   stress                  a million operations against the oracle
   stress-matrix           fewer of them, on one CPU, with hotplug, and under KCSAN
   attribution [WORKLOADS=names]
-                          how right perf is without and with the series, and profev
+                          perf's functions and callers, without and with the series; profev
   bench [PARTS=names]     what it costs, beside perf (with TREE=, also UNPATCHED=dir)
-  test-perf               build and test tools/perf; the kernel's perf tests, before and after
+  test-perf               perf's own tests and the kernel's, without and with the series
   test-kasan              x86_64 under KASAN, with injected faults and stress-ng
   test-scale              profev beside 2,000 processes with a million code mappings
   test-programs           a whole-system recording of gcc, Python, Node, Java and bpftrace
