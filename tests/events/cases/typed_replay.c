@@ -179,6 +179,8 @@ TEST(typed_follow_hears_of_the_family_and_of_nobody_else)
 	pid_t root, stranger = spawn(park_map_and_park), grandchild = 0;
 	const struct probe_event *event = NULL;
 
+	/* The child's own request would end only the child. */
+	need_part(PART_REPLAY);
 	wait_parked(stranger);
 	listen_typed(0);
 	root = spawn(follow_and_park);
