@@ -60,12 +60,11 @@ function perf_ratio(name)
 
 function perf(    i, name)
 {
-	table("What perf's side-band records add; at most 1% more in all, where none is new:",
+	table("What perf's side-band records add; at most 1% more in all:",
 	      "Operation | Unpatched | Patched | Ratio, in all | With `attr.munmap`")
 	for (i = 1; name = what[i]; i++) {
 		row(label[name] " | " cell("unpatched perf", name) " | " cell("ours perf", name) " | " \
-		    (name ~ /^(mremap|module)/ ? "new records" : perf_ratio(name)) " | " \
-		    cell("ours perf-munmap", name))
+		    perf_ratio(name) " | " cell("ours perf-munmap", name))
 	}
 }
 

@@ -39,7 +39,9 @@ invent_operations()
 	for what in "${bench_operations[@]}"; do
 		cost=round=2000
 		if [[ $what = module* ]]; then
-			invent 'unpatched nobody' "$what" $cost
+			for who in unpatched\ {nobody,perf} 'ours perf'; do
+				invent "$who" "$what" $cost
+			done
 			cost=round-own=500
 		fi
 		for who in unpatched\ nobody ours\ {nobody,typed,chains}; do
@@ -123,10 +125,10 @@ test_bench_gate_bounds_every_idle_operation()
 	bound operations 'ours recorder data-mmap+munmap round' 2020 2021
 }
 
-test_bench_gate_bounds_perf_wherever_it_has_no_new_record()
+test_bench_gate_bounds_perf_in_every_operation()
 {
 	for what in "${bench_operations[@]}"; do
-		[[ $what =~ ^(mremap|module) ]] || bound operations "ours perf $what round" 2019 2021
+		bound operations "ours perf $what round" 2019 2021
 	done
 }
 
