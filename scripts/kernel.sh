@@ -67,37 +67,6 @@ is_current()
 	[[ -f $obj/arch/x86/boot/bzImage && $(cat "$obj/.built" 2>/dev/null) = "$(fingerprint)" ]]
 }
 
-explain_mismatch()
-{
-	say "The series does not fit Linux $(version_of "$pristine"), which may be newer than it is."
-	say "To go on with an older release from Debian, or with any that you have:"
-	say "    make run KERNEL=$baseline SOURCE=\$(scripts/kernel/debian-source.sh $baseline oldest)"
-	say "To mend the series, see \"A new stable release\" in Documentation/developing.md."
-	exit 1
-}
-
-stage_patches()
-{
-	local patch
-
-	files_of "${patch_files[@]}" | copy_files "$pristine" "$scratch/stage"
-	for patch in "${patch_files[@]}"; do
-		(apply_patch "$scratch/stage" "$patch") || explain_mismatch
-	done
-	series_options "$scratch/stage" >"$scratch/series.config"
-}
-
-# make removes a half-written file when it is interrupted, but cannot when it is
-# killed. If the marker outlives us, nothing written since then is trusted.
-begin_build()
-{
-	[ ! -e "$obj/.building" ] ||
-		find "$obj" -type f -newer "$obj/.building" ! -name .lock -delete
-	rm -f "$obj/.built"
-	touch "$obj/.building"
-	trap 'rm -rf "$scratch" "$obj/.building"' EXIT
-}
-
 rebuild()
 {
 	local wanted

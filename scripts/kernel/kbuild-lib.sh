@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154 # the caller sets what the comments name
 # Keeping, configuring and building modern trees. Source lib.sh and series-lib.sh first.
 
 # Each tree builds in its own obj/, so compiler command lines hold only
@@ -53,6 +53,38 @@ series_options()
 	grep '^CONFIG_' "${top:?}/configs/series.config" | while IFS='=' read -r option value; do
 		! grep -rqx "config ${option#CONFIG_}" "$1" || echo "$option=$value"
 	done
+}
+
+explain_mismatch()
+{
+	say "The series does not fit Linux $(version_of "$pristine"), which may be newer than it is."
+	say "To go on with an older release from Debian, or with any that you have:"
+	say "    make run KERNEL=$baseline SOURCE=\$(scripts/kernel/debian-source.sh $baseline oldest)"
+	say "To mend the series, see \"A new stable release\" in Documentation/developing.md."
+	exit 1
+}
+
+# stage_patches: in $scratch/stage, the files of $pristine with $patch_files applied.
+stage_patches()
+{
+	local patch
+
+	files_of "${patch_files[@]}" | copy_files "$pristine" "$scratch/stage"
+	for patch in "${patch_files[@]}"; do
+		(apply_patch "$scratch/stage" "$patch") || explain_mismatch
+	done
+	series_options "$scratch/stage" >"$scratch/series.config"
+}
+
+# begin_build: in $obj. make removes a half-written file when it is interrupted, but
+# cannot when it is killed. If the marker outlives us, nothing written since is trusted.
+begin_build()
+{
+	[ ! -e "$obj/.building" ] ||
+		find "$obj" -type f -newer "$obj/.building" ! -name .lock -delete
+	rm -f "$obj/.built"
+	touch "$obj/.building"
+	trap 'rm -rf "$scratch" "$obj/.building"' EXIT
 }
 
 # configure OBJ ARCH FRAGMENT...: allnoconfig plus the fragments, all of which
