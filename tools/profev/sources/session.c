@@ -16,6 +16,7 @@
 #define DEFAULT_FREQUENCY	997	/* prime, so as not to march in step with the tick */
 #define WATERMARK		(256 << 10)
 #define GLANCE_MS		1
+#define COPIES_MS		4
 #define BATCH_MS		10
 #define PROMPT_MS		50
 #define IDLE_MS			100
@@ -54,24 +55,26 @@ static void open_sampler(struct session *session)
 	sampler_open(&session->sampler, &session->origin);
 }
 
-static void pass_jit_name(void *context, const struct record *name)
+static void pass_finding(void *context, const struct record *finding)
 {
 	struct session *session = context;
-	struct record record = *name;
+	struct record record = *finding;
 
 	record.time = session->time;
 	session->take_record(session->context, &record);
 }
 
 /* Only a kernel that has perf is known to keep its times on CLOCK_MONOTONIC. */
-static void watch_jits(struct session *session)
+static void watch_anonymous_code(struct session *session)
 {
 	if (!session->sampler.cpu_count || session->device.version == 1)
 		return;
 	session->origin.flags |= ORIGIN_JIT_NAMES;
-	session->jit.take_name = pass_jit_name;
+	session->jit.take_name = pass_finding;
 	session->jit.context = session;
 	session->jit.skew = time_namespace_skew();
+	session->copies.take_record = pass_finding;
+	session->copies.context = session;
 }
 
 void session_open(struct session *session)
@@ -107,7 +110,7 @@ void session_open(struct session *session)
 			   reason_for_hiding(device->stream2.hidden));
 	if (session->sample)
 		open_sampler(session);
-	watch_jits(session);
+	watch_anonymous_code(session);
 	session->poll_fds = zalloc((1 + session->sampler.cpu_count) * sizeof(*session->poll_fds));
 }
 
@@ -180,6 +183,8 @@ static void pass_sample(struct session *session, const struct record *sample)
 	} else {
 		if (!sample->pid || sample->start == GUEST_ADDRESS)
 			describe(session, sample);
+		if (session->copies.spaces.count)
+			text_copies_sample(&session->copies, sample);
 		pass_on(session, sample);
 	}
 }
@@ -242,6 +247,8 @@ static void pass_event(struct session *session, struct record *event)
 	}
 	if (event->type != RECORD_UNLOAD_USER && session->jit.take_name)
 		jit_watch_update(&session->jit, event);
+	if (session->copies.take_record)
+		text_copies_update(&session->copies, event);
 	if (session->device.version != 1 || adapt_version_1(session, event))
 		pass_on(session, event);
 }
@@ -256,6 +263,7 @@ static void merge(struct session *session)
 	if (session->deadline && session->now > session->deadline)
 		session->now = session->deadline;
 	sampler_sync(&session->sampler);
+	text_copies_next_batch(&session->copies, session->now);
 
 	sample = sampler_peek(&session->sampler);
 	while (device_take(&session->device, session->now, &event)) {
@@ -324,6 +332,8 @@ static void wait_for_batch(struct session *session)
 
 	if (replaying && device_holds_more(device))
 		return;
+	if (text_copies_in_use(&session->copies))
+		timeout = COPIES_MS;
 	if (session->deadline && session->deadline - session->now < timeout * NSEC_PER_MSEC)
 		timeout = (session->deadline - session->now) / NSEC_PER_MSEC + 1;
 
@@ -449,6 +459,7 @@ int session_close(struct session *session)
 	device_close(&session->device);
 	sampler_close(&session->sampler);
 	jit_watch_free(&session->jit);
+	text_copies_free(&session->copies);
 	family_free(&session->family);
 	table_clear(&session->recovery.doubts, free);
 	free(session->poll_fds);

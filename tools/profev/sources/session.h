@@ -6,6 +6,7 @@
 #include "jit-watch.h"
 #include "recovery.h"
 #include "sampler.h"
+#include "text-copies.h"
 
 /* Listening to the running kernel, as trace, stat and record all do. */
 struct session {
@@ -35,6 +36,7 @@ struct session {
 	struct sampler sampler;
 	struct recovery recovery;
 	struct jit_watch jit;
+	struct text_copies copies;
 	struct pollfd *poll_fds;
 	__u64 time;			/* of the last record passed on */
 	__u64 now, deadline;
