@@ -9,6 +9,8 @@
  *				leaves sleepers with so much code each, and makes the file "ready"
  * actor born-in-loss UNITS	has a child spin while profev, its parent, loses records
  * actor filter UNITS		runs a BPF program that is called busy_filter
+ * actor jit UNITS		runs generated code, which its perf map calls jitted_loop
+ * actor virtual-machine UNITS	works in a guest of KVM's
  * actor chroot DIR COMMAND...
  * actor old-kernel COMMAND...	makes the recorder seem to have only version 1
  */
@@ -18,6 +20,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -28,6 +31,7 @@
 #include <unistd.h>
 #include <linux/bpf.h>
 #include <linux/filter.h>
+#include <linux/kvm.h>
 #include <linux/profev.h>
 #include <linux/seccomp.h>
 
@@ -141,6 +145,41 @@ static void run_filter(long units)
 		or_die(syscall(SYS_bpf, BPF_PROG_TEST_RUN, &run, sizeof(run)));
 }
 
+static void run_jit(long units)
+{
+	char *code = generate_code(NULL, 0, 200000), path[32];
+
+	snprintf(path, sizeof(path), "/tmp/perf-%d.map", getpid());
+	dprintf(or_die(creat(path, 0644)), "%lx %x jitted_loop\n", (unsigned long)code, LOOP_SIZE);
+	while (units--)
+		run_code(code);
+}
+
+static void run_virtual_machine(long units)
+{
+#ifdef __x86_64__
+	/* In real mode: count a register down from 65,536, halt, and start over. */
+	static const unsigned char code[] = { 0xe2, 0xfe, 0xf4, 0xeb, 0xfb };
+	int machine = or_die(ioctl(or_die(open("/dev/kvm", O_RDWR)), KVM_CREATE_VM, 0));
+	char *memory = or_die(mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS,
+				   -1, 0));
+	struct kvm_userspace_memory_region region = {
+		.guest_phys_addr = 0xfffff000,
+		.memory_size = PAGE,
+		.userspace_addr = (uintptr_t)memory,
+	};
+	int cpu = or_die(ioctl(machine, KVM_CREATE_VCPU, 0));
+
+	/* A CPU starts 16 bytes below 4 GiB. */
+	memcpy(memory + PAGE - 16, code, sizeof(code));
+	or_die(ioctl(machine, KVM_SET_USER_MEMORY_REGION, &region));
+	for (units *= 4; units--;)
+		or_die(ioctl(cpu, KVM_RUN, 0));
+#else
+	errx(EXIT_FAILURE, "%ld units are for x86-64", units);
+#endif
+}
+
 static void hide_version_2(void)
 {
 	struct sock_filter code[] = {
@@ -175,6 +214,10 @@ int main(int argc, char **argv)
 		born_in_loss(number);
 	} else if (!strcmp(part, "filter")) {
 		run_filter(number);
+	} else if (!strcmp(part, "jit")) {
+		run_jit(number);
+	} else if (!strcmp(part, "virtual-machine")) {
+		run_virtual_machine(number);
 	} else if (!strcmp(part, "chroot") && argc > 3) {
 		or_die(chroot(argv[2]));
 		or_die(execv(argv[3], argv + 3));

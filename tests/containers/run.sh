@@ -15,6 +15,8 @@ set -euo pipefail
 here=$top/tests/containers
 kernel=$(programs_kernel "$1") || tap_skip_all "$kernel"
 shift
+modules=(-M "$top/tests/recorder/module")
+[ $# -eq 0 ] || modules+=(-M "$top/tests/export/timer")
 [ $# -gt 0 ] || set -- "$here"/cases/*.sh
 
 need containers
@@ -24,4 +26,4 @@ make_scratch
 	-o "$scratch/actor" "$here/actor.c" "$top/demo/work.c"
 # shellcheck disable=SC2016 # the guest expands it
 "$top/scripts/guest/exec.sh" -t 3600 -e "CASES=${CASES:-}" -f "$scratch/actor" \
-	-M "$top/tests/recorder/module" "$kernel" '. "$1"; run_cases "${@:2}"' "$here/lib.sh" "$@"
+	"${modules[@]}" "$kernel" '. "$1"; run_cases "${@:2}"' "$here/lib.sh" "$@"

@@ -270,9 +270,9 @@ case_make_profile_runs_a_program_from_anywhere_until_its_time_is_up()
 	has results/flamegraph.svg '(partial: stopped after 10 s)'
 }
 
-case_softirqs_on_an_idle_machine_are_sampled_on_request()
+case_softirqs_on_an_idle_machine_are_sampled_and_its_waiting_on_request()
 {
-	local guest
+	local guest file usual idle
 
 	guest=$(programs_kernel "$kernel") || skip "$guest"
 	"$top/scripts/guest/exec.sh" -w "$PWD" -M "$suite/timer" "$guest" '
@@ -281,10 +281,12 @@ case_softirqs_on_an_idle_machine_are_sampled_on_request()
 		! unshare --pid --fork profev record -d 1 --idle -o inside' 2>messages
 	grep -qE 'to idle; [0-9]+ samples and 0 records lost$' messages
 	has messages 'takes the initial pid namespace'
-	expect 0 report usual
-	same "$(grep -c swapper out)" 0
-	expect 0 report idle
-	often "$(awk '/ swapper +.busy_timer. / { n = $1 } END { print n + 0 }' out)" 'the timer'
+	for file in usual idle; do
+		expect 0 report $file
+		often "$(awk '/ swapper +.busy_timer. / { n = $1 } END { print n + 0 }' out)" 'the timer'
+		read -r "${file?}" <<<"$(awk '/ swapper +.kernel. / { n = $1 } END { print n + 0 }' out)"
+	done
+	[ $((4 * usual)) -lt "$idle" ] || die "$usual samples of the idle loop, and $idle with --idle"
 }
 
 case_mistakes_in_asking_for_samples_are_named()

@@ -64,11 +64,14 @@ cycle_two_modules()
 # has_module_events: ./out has those of cycle_module, and no others.
 has_module_events()
 {
-	local base
+	local base id
 
 	base=$(cat base)
-	says "kernel_image_load: start=$base .* cause=insmod init=0 module=$module section=.text$"
-	says "kernel_image_load: .* cause=insmod init=1 module=$module section=.init.text$"
+	id=$(readelf -n /modules/$module.ko | sed -n 's/.*Build ID: //p')
+	says "kernel_image_load: .* build_id=${id:?}$"
+	says "kernel_image_unload: .* build_id=$id$"
+	says "kernel_image_load: start=$base .* cause=insmod init=0 module=$module section=.text "
+	says "kernel_image_load: .* cause=insmod init=1 module=$module section=.init.text "
 	says "kernel_image_unload: .* cause=init-done init=1 module=$module "
 	says "kernel_image_unload: start=$base .* cause=rmmod init=0 module=$module "
 	lacks bare out

@@ -92,3 +92,12 @@ case_throttled_samples_are_counted()
 	# On an idle host, four in five are throttled.
 	[ "$samples_lost" -gt "$samples" ] || die "$samples samples and $samples_lost lost"
 }
+
+case_a_virtual_machine_s_time_has_a_row_of_its_own()
+{
+	[ -e /dev/kvm ] || modprobe -q kvm_amd || modprobe -q kvm_intel ||
+		skip 'the guest cannot run one itself'
+	profev record --stacks -o data -- actor virtual-machine 300
+	is_whole
+	has_row actor '\[guest\] \(a virtual machine\)'
+}

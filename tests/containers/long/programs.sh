@@ -43,3 +43,38 @@ case_gcc_Python_Node_Java_and_bpftrace_leave_nothing_unattributed()
 	has out '[generated] bpf_prog_'
 	head -n 1 out | sed 's/^/# /'
 }
+
+# Both sample the same seconds, at rates that cannot keep in step.
+case_a_mixed_load_has_the_shares_that_perf_gives_it()
+{
+	insmod /modules/busy_timer.ko
+	background sh -c 'while :; do actor spin 100; sleep 0.1; done'
+	background sh -c 'while :; do dd if=/dev/zero of=/dev/null bs=1 count=20000; sleep 0.1; done' \
+		2>/dev/null
+	profev record --idle --all -o data -- \
+		perf record -q -a -e cpu-clock -F 991 -k monotonic -o perf.data -- sleep 20
+	rmmod busy_timer
+
+	perf script -F comm,time,ip,dso | awk '{ print $(NF - 2) * 1e9, $1, $NF }' >theirs
+	profev report --samples data | awk -F '\t' '{ gsub(/ /, "", $5); print $1, $5, $6 }' >ours
+	awk '
+		FILENAME == "theirs" { if (!first) first = $1; last = $1 }
+		$1 < first || $1 > last { next }
+		{
+			kind = $3 ~ /busy_timer/ ? "softirq" : $2 ~ /^swapper/ ? "idle" : \
+			       $3 ~ /^\(?\[kernel/ ? "kernel" : "user"
+			count[FILENAME, kind]++
+			total[FILENAME]++
+			kinds[kind]
+		}
+		END {
+			for (kind in kinds) {
+				ours = 100 * count["ours", kind] / total["ours"]
+				theirs = 100 * count["theirs", kind] / total["theirs"]
+				printf "# %-8s profev %5.1f%%, perf %5.1f%%\n", kind, ours, theirs
+				bad += (ours - theirs) ^ 2 > 4 || !ours
+				seen++
+			}
+			exit bad || seen != 4
+		}' theirs ours
+}

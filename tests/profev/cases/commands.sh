@@ -234,3 +234,11 @@ case_help_and_man_page_have_the_same_options()
 	     <(sed 's/\\-/-/g' "$top/tools/profev/profev.1" | grep -o -- '--[a-z]\+' |
 	       grep -vx -e --help -e --version | sort -u)
 }
+
+case_systemd_accepts_the_sample_service()
+{
+	need systemd
+	sed "s|/usr/bin/profev|$(command -v profev)|" "$top/samples/systemd/profev.service" >profev.service
+	systemd-analyze verify --man=no ./profev.service 2>err
+	! grep -F profev.service err || die "systemd has remarks"
+}

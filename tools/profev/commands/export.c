@@ -9,6 +9,7 @@
 
 #include "../lib/util.h"
 #include "../outputs/export.h"
+#include "../outputs/kept-files.h"
 #include "../outputs/losses.h"
 #include "commands.h"
 #include "options.h"
@@ -86,6 +87,7 @@ int cmd_export(int argc, char **argv)
 {
 	static struct export export;
 	struct request request = { .search = zalloc(argc * sizeof(*request.search)) };
+	char *kept = NULL;
 	bool good;
 	int letter;
 
@@ -102,6 +104,9 @@ int cmd_export(int argc, char **argv)
 	export.recorded = examine_recording(&request);
 	export.recording = request.recording;
 	export.search = request.search;
+	if (strcmp(request.recording, "-"))
+		kept = kept_folder(request.recording);
+	export.kept = kept;
 	draft_begin(&export.draft, &request.output);
 	good = request.write(&export);
 	if (good) {
@@ -111,5 +116,6 @@ int cmd_export(int argc, char **argv)
 
 	model_free(&export.model);
 	free(request.search);
+	free(kept);
 	return good ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -74,6 +74,19 @@ unsigned long long parse_seconds(const char *what, const char *text, unsigned in
 	return seconds * NSEC_PER_SEC + 0.5;
 }
 
+unsigned long long parse_size(const char *text)
+{
+	static const char units[] = "KMG";
+	const char *unit;
+	char *end;
+	double size = strtod(text, &end);
+
+	unit = *end && !end[1] && isdigit((unsigned char)*text) ? strchr(units, *end) : NULL;
+	if (!unit || size > 1e9)
+		return 0;
+	return size * (1024ULL << 10 * (unit - units));
+}
+
 unsigned int parse_buffer_size(const char *text)
 {
 	char *unit;

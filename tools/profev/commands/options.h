@@ -22,9 +22,15 @@ unsigned long parse_number(const char *what, const char *text, unsigned long min
 			   unsigned long max);
 unsigned int parse_buffer_size(const char *text);
 
+/* A number with K, M or G, in bytes; 0 if @text is no such thing. */
+unsigned long long parse_size(const char *text);
+
 /* Returns nanoseconds. */
 unsigned long long parse_seconds(const char *what, const char *text, unsigned int max);
 
+#define CGROUP_HELP \
+	"  -G, --cgroup PATH   only the tasks in that cgroup or below it, until COMMAND\n" \
+	"                      ends or the cgroup is removed\n"
 #define BUFFER_HELP \
 	"  -b, --buffer SIZE   the kernel's buffer, a power of two from 16K to 32M\n" \
 	"                      (default 1M); it grows after a loss\n"

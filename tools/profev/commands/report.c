@@ -18,6 +18,7 @@ static const char help[] =
 	"\n"
 	"  -p, --pids          keep processes of the same name apart\n"
 	"  -t, --threads       keep threads apart too\n"
+	"  -G, --cgroups       keep cgroups apart, in a recording of the whole system\n"
 	"  -s, --samples       list each sample instead, with tabs between time, pid,\n"
 	"                      tid, address, process, image and offset in the image\n"
 	"  -j, --json          print one JSON object or, with --samples, JSON Lines\n";
@@ -25,6 +26,7 @@ static const char help[] =
 static const struct option options[] = {
 	{ "pids", no_argument, NULL, 'p' },
 	{ "threads", no_argument, NULL, 't' },
+	{ "cgroups", no_argument, NULL, 'G' },
 	{ "samples", no_argument, NULL, 's' },
 	{ "json", no_argument, NULL, 'j' },
 	{ "help", no_argument, NULL, 'h' },
@@ -41,7 +43,12 @@ static void take_record(void *context, const struct record *record)
 {
 	struct report *report = context;
 
-	if (record->type != RECORD_SAMPLE)
+	if (record->type == RECORD_ORIGIN && report->profile.with_cgroups &&
+	    !(record->origin->flags & ORIGIN_CGROUPS))
+		die("--cgroups: this recording has none; it takes one of the whole system, from a kernel with CONFIG_CGROUP_PERF");
+	if (record->type == RECORD_CGROUP)
+		profile_name_cgroup(&report->profile, record);
+	else if (record->type != RECORD_SAMPLE)
 		model_update(&report->model, record);
 	else if (report->list_samples)
 		profile_list(&report->profile, record);
@@ -59,6 +66,7 @@ static const char *parse(struct report *report, int argc, char **argv)
 	while ((letter = next_option_or_path(argc, argv, options, help, &path)) != -1) {
 		profile->with_pids |= letter == 'p' || letter == 't';
 		profile->with_tids |= letter == 't';
+		profile->with_cgroups |= letter == 'G';
 		profile->json |= letter == 'j';
 		report->list_samples |= letter == 's';
 	}

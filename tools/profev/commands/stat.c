@@ -19,6 +19,7 @@ static const char help[] =
 	"(default 1), until COUNT lines, the end of COMMAND or Ctrl-C.\n"
 	"\n"
 	"  -t, --totals        print each interval's counts, not rates\n"
+	CGROUP_HELP
 	BUFFER_HELP
 	"\n"
 	"loads and unloads are user images, those inherited by fork aside; kloads and\n"
@@ -26,6 +27,7 @@ static const char help[] =
 
 static const struct option options[] = {
 	{ "totals", no_argument, NULL, 't' },
+	{ "cgroup", required_argument, NULL, 'G' },
 	{ "buffer", required_argument, NULL, 'b' },
 	{ "help", no_argument, NULL, 'h' },
 	{}
@@ -157,6 +159,8 @@ static void parse(struct rates *rates, int argc, char **argv)
 	while ((letter = next_option(own, argv, options, help)) != -1) {
 		if (letter == 't')
 			rates->totals = true;
+		else if (letter == 'G')
+			rates->session.cgroup = optarg;
 		else
 			rates->session.buffer_size = parse_buffer_size(optarg);
 	}
@@ -172,7 +176,6 @@ int cmd_stat(int argc, char **argv)
 {
 	struct rates rates = {
 		.session = {
-			.everybody = true,
 			.prompt = true,
 			.context = &rates,
 			.take_record = take_record,
@@ -182,6 +185,7 @@ int cmd_stat(int argc, char **argv)
 	};
 
 	parse(&rates, argc, argv);
+	rates.session.everybody = !rates.session.cgroup;
 	session_open(&rates.session);
 	if (session_run(&rates.session) && wants_more(&rates) && rates.now > rates.line_start)
 		print_line(&rates, rates.now);

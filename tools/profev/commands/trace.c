@@ -20,6 +20,7 @@ static const char help[] =
 	"system until Ctrl-C.\n"
 	"\n"
 	"  -p, --pid PID       follow a running process until it ends\n"
+	CGROUP_HELP
 	"  -j, --json          print JSON Lines\n"
 	"  -r, --replay        start with the tasks and images that exist already\n"
 	"  -i, --input FILE    read a recording, not the running kernel\n"
@@ -29,6 +30,7 @@ static const char help[] =
 
 static const struct option options[] = {
 	{ "pid", required_argument, NULL, 'p' },
+	{ "cgroup", required_argument, NULL, 'G' },
 	{ "json", no_argument, NULL, 'j' },
 	{ "replay", no_argument, NULL, 'r' },
 	{ "input", required_argument, NULL, 'i' },
@@ -52,7 +54,8 @@ struct trace {
 /* What is only there to keep the model right, and is no event. */
 #define UNSHOWN	(RECORD_BIT(RECORD_SAMPLE) | RECORD_BIT(RECORD_SAMPLES_LOST) | \
 		 RECORD_BIT(RECORD_ORIGIN) | RECORD_BIT(RECORD_FILE) | \
-		 RECORD_BIT(RECORD_COPY_SPACE) | RECORD_BIT(RECORD_JIT_NAME))
+		 RECORD_BIT(RECORD_COPY_SPACE) | RECORD_BIT(RECORD_JIT_NAME) | \
+		 RECORD_BIT(RECORD_CGROUP))
 
 static bool is_wanted(const struct trace *trace, const struct record *record)
 {
@@ -139,6 +142,11 @@ static bool flush(void *context, __u64 now)
 	struct trace *trace = context;
 
 	(void)now;
+
+	/* What is replayed from now on has entered the cgroup, or has left it. */
+	if (trace->session.cgroup && !trace->session.recovery.replaying &&
+	    !trace->session.recovery.stalled_at)
+		trace->show_replay = true;
 	if (!trace->error && trace->session.ready)
 		trace->error = output_confirm(&trace->output);
 	if (!trace->error && (fflush(trace->out) || ferror(trace->out)))
@@ -155,6 +163,9 @@ static void parse(struct trace *trace, int argc, char **argv)
 		switch (letter) {
 		case 'p':
 			session->pid = parse_number("the process id", optarg, 1, PID_LIMIT - 1);
+			break;
+		case 'G':
+			session->cgroup = optarg;
 			break;
 		case 'j':
 			trace->json = true;
@@ -180,6 +191,8 @@ static void parse(struct trace *trace, int argc, char **argv)
 		session->command = argv + optind;
 	if (session->command && (session->pid || trace->input))
 		die_usage("trace: a command cannot go with --pid or --input");
+	if (session->cgroup && (session->pid || trace->input))
+		die_usage("trace: --cgroup cannot go with --pid or --input");
 	if (trace->input && trace->output.path)
 		die_usage("trace: --output is for live events; with --input, redirect instead");
 }

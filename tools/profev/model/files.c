@@ -79,19 +79,24 @@ static bool same_build_id(const struct identity *a, const struct identity *b)
 	       !memcmp(a->build_id, b->build_id, a->build_id_size);
 }
 
+static bool same_stamp(const struct identity *a, const struct identity *b)
+{
+	return a->size == b->size && a->mtime_sec == b->mtime_sec && a->mtime_nsec == b->mtime_nsec;
+}
+
 static bool same_mapped_file(const struct file *file, const struct record *record)
 {
 	const struct identity *a = &file->identity, *b = identity_of(record);
 
 	if (a->inode != b->inode || a->dev_major != b->dev_major || a->dev_minor != b->dev_minor ||
-	    a->generation != b->generation || a->fingerprint != b->fingerprint)
+	    a->generation != b->generation || a->fingerprint != b->fingerprint ||
+	    (file->files->by_contents && !same_stamp(a, b)))
 		return false;
 	if (a->build_id_size && b->build_id_size)
 		return same_build_id(a, b);
 
 	/* The kernel gives a build id only while it is in memory. */
-	if ((a->build_id_size || b->build_id_size) &&
-	    (a->size != b->size || a->mtime_sec != b->mtime_sec || a->mtime_nsec != b->mtime_nsec))
+	if ((a->build_id_size || b->build_id_size) && !same_stamp(a, b))
 		return false;
 
 	/* Without a generation, the inode's number may have gone to another file. */
@@ -131,7 +136,8 @@ struct keys {
 	__u64 id, name, stamp;
 };
 
-static struct keys keys_of(const struct record *record, const char *label)
+static struct keys keys_of(const struct files *files, const struct record *record,
+			   const char *label)
 {
 	const struct identity *is = identity_of(record);
 	__u64 inode = hash_number(hash_number(0, is->inode), is->generation);
@@ -139,6 +145,8 @@ static struct keys keys_of(const struct record *record, const char *label)
 
 	inode = hash_number(inode, is->dev_major << 32 ^ is->dev_minor);
 	inode = hash_number(inode, is->fingerprint);
+	if (files->by_contents)
+		inode = hash_number(hash_number(inode, is->size), is->mtime_sec << 30 ^ is->mtime_nsec);
 	if (kind_of(record) != FILE_MAPPED) {
 		keys.id = hash_text(0, label);
 		keys.name = keys.id;
@@ -219,7 +227,7 @@ static struct file *intern_without_id(struct files *files, const struct keys *ke
 struct file *file_intern(struct files *files, const struct record *record)
 {
 	char *label = file_label(record, false);
-	struct keys keys = keys_of(record, label);
+	struct keys keys = keys_of(files, record, label);
 	struct file *file = identity_of(record)->build_id_size ?
 			    intern_with_id(files, &keys, record, label) :
 			    intern_without_id(files, &keys, record, label);

@@ -17,6 +17,7 @@ enum file_kind {
 
 /* Zeroed, there are none. */
 struct files {
+	bool by_contents;	/* a file of another size or time is never the same */
 	struct table all;	/* by their build ids or, for lack of one, their names */
 	struct table stamped;	/* the latest with a build id, for each name, size and time */
 };

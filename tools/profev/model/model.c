@@ -102,7 +102,7 @@ static void set_name(struct task *task, const char *name)
 	snprintf(task->name, sizeof(task->name), "%.*s", TASK_NAME_SIZE - 1, or_empty(name));
 }
 
-static void start_task(struct model *model, const struct record *record, const char *name)
+static struct task *start_task(struct model *model, const struct record *record, const char *name)
 {
 	struct task *task = get_task(model, record);
 
@@ -111,6 +111,7 @@ static void start_task(struct model *model, const struct record *record, const c
 	task->space = record->space;
 	task->exit_number = 0;
 	set_name(task, name);
+	return task;
 }
 
 static void take_fork(struct model *model, const struct record *record)
@@ -119,7 +120,7 @@ static void take_fork(struct model *model, const struct record *record)
 
 	if (old && (old->exit_number || !record_is_replay(record)))
 		drop_task(model, old);
-	start_task(model, record, record->name);
+	start_task(model, record, record->name)->parent = record->from_pid;
 }
 
 static void take_exec(struct model *model, const struct record *record)
@@ -154,6 +155,7 @@ static void take_exit(struct model *model, const struct record *record)
 	task = model_task(model, record->tid);
 	if (task) {
 		task->exit_number = number;
+		task->exit_time = record->time;
 		task->space = 0;
 	}
 }
@@ -273,6 +275,7 @@ static void take_origin(struct model *model, const struct record *record)
 	if (!record->origin)
 		return;
 	model->origin = *record->origin;
+	model->files.by_contents = model->origin.flags & ORIGIN_KEPT_FILES;
 	cover_hidden_kernel(model, record->time);
 }
 

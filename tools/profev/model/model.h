@@ -13,8 +13,10 @@
 struct task {
 	struct entry entry;
 	__u32 pid, tid;
+	__u32 parent;		/* the process that made it */
 	__u64 space;		/* 0 for a kernel thread, and after its exit */
 	__u64 exit_number;	/* 0 while it lives */
+	__u64 exit_time;
 	char name[TASK_NAME_SIZE];	/* now */
 	void *user;		/* for the output */
 };
@@ -22,6 +24,7 @@ struct task {
 struct space {
 	struct entry entry;	/* its key is the space's id */
 	struct images images;
+	__u32 pid;		/* of one of its users, if recap_tell() has looked */
 	bool copied;		/* it began as its parent's, and no record lists those images */
 	void *user;		/* for the output */
 };

@@ -33,6 +33,7 @@ struct binary {
 struct binaries {
 	/* Filled in by the caller. */
 	const char * const *search;	/* folders and files, up to a NULL */
+	const char *kept;		/* the folder beside the recording, or NULL */
 	const struct origin *origin;
 	__u64 recorded;			/* seconds since 1970, at the latest; 0: not known */
 	struct symbol_files symbol_files;

@@ -11,6 +11,7 @@
 #include "../lib/escape.h"
 #include "../lib/util.h"
 #include "find.h"
+#include "kept-files.h"
 
 #define PATHLESS	(RECORD_DELETED | RECORD_SHORT_NAME | RECORD_FOREIGN)
 #define SEGMENTS_MAX	16
@@ -292,6 +293,20 @@ static const char *choose(struct binaries *binaries, struct binary *binary,
 	return fault;
 }
 
+/* Returns whether "record" has kept it. Such a copy needs no build id to prove it. */
+static bool look_among_kept(struct hunt *hunt, const struct binaries *binaries)
+{
+	const struct file *file = hunt->image->file;
+
+	if (!(binaries->origin->flags & ORIGIN_KEPT_FILES))
+		return false;
+	if (binaries->kept)
+		consider(hunt, kept_find(binaries->kept, file));
+	for (const char * const *place = binaries->search; *place; place++)
+		consider(hunt, kept_find(*place, file));
+	return hunt->program;
+}
+
 static void free_hunt(struct hunt *hunt)
 {
 	free(hunt->program);
@@ -303,22 +318,28 @@ void find_program(struct binaries *binaries, struct binary *binary, const struct
 {
 	struct hunt hunt = { .image = image, .id = binary->build_id }, perfs = { .image = image };
 	const struct file *file = binary->file;
+	bool unchanged = looks_unchanged(binaries, file), kept = false;
 	const char *fault;
 
-	if (*file->name == '/' && (hunt.id.size || looks_unchanged(binaries, file)))
+	/* The original is better, as its debug file is found by its path. */
+	if (!unchanged || !hunt.id.size)
+		kept = look_among_kept(&hunt, binaries);
+	if (!kept && *file->name == '/' && (hunt.id.size || unchanged))
 		consider(&hunt, must_have(strdup(file->name)));
 
 	/* Under the name that was recorded, and not where its links lead. */
-	if (hunt.program) {
+	if (!kept && hunt.program) {
 		free(hunt.program);
 		hunt.program = must_have(strdup(file->name));
 	}
+	if (!hunt.program)
+		kept = look_among_kept(&hunt, binaries);
 	for (const char * const *place = binaries->search; *place; place++)
 		search(&hunt, *place);
 	perfs.id = hunt.id;
 	look_where_perf_does(&perfs, hunt.program ? hunt.program : file->name);
 
-	if ((hunt.program || hunt.debug) && !binary->build_id.size)
+	if ((hunt.program || hunt.debug) && !binary->build_id.size && !kept)
 		note_unproven(binaries, binary);
 	fault = choose(binaries, binary, &hunt, &perfs);
 	if (fault)

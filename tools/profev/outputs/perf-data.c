@@ -242,6 +242,7 @@ bool export_perf_data(struct export *export)
 			.model = &export->model,
 			.binaries.origin = &data.file.origin,
 			.binaries.search = export->search,
+			.binaries.kept = export->kept,
 			.binaries.recorded = export->recorded,
 			.kernel = { &data.file, &export->model, .binaries = &data.maps.binaries },
 			.jit.recording = &data.recording,

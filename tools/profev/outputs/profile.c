@@ -11,14 +11,64 @@
 
 #define NAME_WIDTH	15
 
+/* A service that restarts has a new id and the old path, so paths are what counts. */
+struct cgroup {
+	struct entry entry;
+	__u64 samples;
+	char path[];
+};
+
+struct cgroup_id {
+	struct entry entry;
+	struct cgroup *cgroup;
+};
+
 struct row {
 	struct entry entry;
 	__u64 samples;
 	__u32 pid, tid;
+	const struct cgroup *cgroup;	/* NULL unless they are kept apart */
 	struct file *file;	/* NULL: unattributed */
 	const char *label;	/* set for printing */
 	char name[TASK_NAME_SIZE];
 };
+
+static struct cgroup *name_cgroup(struct profile *profile, __u64 number, const char *path)
+{
+	struct cgroup *cgroup = table_find(&profile->cgroups_by_path, hash_text(0, path));
+	struct cgroup_id *id = table_find(&profile->cgroups, number);
+
+	while (cgroup && strcmp(cgroup->path, path))
+		cgroup = table_find_next(&cgroup->entry);
+	if (!cgroup) {
+		cgroup = zalloc(sizeof(*cgroup) + strlen(path) + 1);
+		copy_text(cgroup->path, path, strlen(path) + 1);
+		table_add(&profile->cgroups_by_path, &cgroup->entry, hash_text(0, path));
+	}
+	if (!id) {
+		id = zalloc(sizeof(*id));
+		table_add(&profile->cgroups, &id->entry, number);
+	}
+	id->cgroup = cgroup;
+	return cgroup;
+}
+
+void profile_name_cgroup(struct profile *profile, const struct record *record)
+{
+	if (profile->with_cgroups)
+		name_cgroup(profile, record->value, or_empty(record->name));
+}
+
+static struct cgroup *cgroup_of(struct profile *profile, const struct record *sample)
+{
+	const struct cgroup_id *id = table_find(&profile->cgroups, sample->value);
+	char nameless[32];
+
+	if (id || !profile->with_cgroups)
+		return id ? id->cgroup : NULL;
+	snprintf(nameless, sizeof(nameless), "[cgroup %llu]", sample->value);
+	return name_cgroup(profile, sample->value, nameless);
+}
 
 static const char *name_of(const struct task *task)
 {
@@ -61,6 +111,7 @@ void profile_list(struct profile *profile, const struct record *sample)
 	const struct image *image = image_of(profile, task, sample);
 	struct file *file = image ? image->file : NULL;
 	__u64 offset = image ? image->offset + (sample->start - image->start) : 0;
+	const struct cgroup *cgroup = cgroup_of(profile, sample);
 	FILE *out = profile->out;
 
 	if (profile->json) {
@@ -69,6 +120,8 @@ void profile_list(struct profile *profile, const struct record *sample)
 		json_hex(out, "address", sample->start);
 		json_hex(out, "offset", offset);
 		json_place(out, name_of(task), label(profile, file, false), file);
+		if (cgroup)
+			json_text(out, "cgroup", cgroup->path);
 		if (sample->stack)
 			json_stack(out, sample->stack);
 		fputs("}\n", out);
@@ -79,7 +132,12 @@ void profile_list(struct profile *profile, const struct record *sample)
 	escape_text(out, name_of(task));
 	fputc('\t', out);
 	escape_text(out, label(profile, file, false));
-	fprintf(out, "\t0x%llx\n", offset);
+	fprintf(out, "\t0x%llx", offset);
+	if (cgroup) {
+		fputc('\t', out);
+		escape_text(out, cgroup->path);
+	}
+	fputc('\n', out);
 }
 
 void profile_count(struct profile *profile, const struct record *sample)
@@ -90,21 +148,26 @@ void profile_count(struct profile *profile, const struct record *sample)
 	__u32 pid = profile->with_pids ? sample->pid : 0;
 	__u32 tid = profile->with_tids ? sample->tid : 0;
 	const char *name = name_of(task);
-	__u64 key = hash_text((uintptr_t)file ^ (__u64)pid << 20 ^ (__u64)tid << 42, name);
+	struct cgroup *cgroup = cgroup_of(profile, sample);
+	__u64 key = hash_text((uintptr_t)file ^ (__u64)pid << 20 ^ (__u64)tid << 42 ^
+			      (__u64)(uintptr_t)cgroup << 24, name);
 	struct row *row = table_find(&profile->rows, key);
 
 	while (row && (row->file != file || row->pid != pid || row->tid != tid ||
-		       strcmp(row->name, name)))
+		       row->cgroup != cgroup || strcmp(row->name, name)))
 		row = table_find_next(&row->entry);
 	if (!row) {
 		row = zalloc(sizeof(*row));
 		row->pid = pid;
 		row->tid = tid;
+		row->cgroup = cgroup;
 		row->file = file ? file_hold(file) : NULL;
 		copy_text(row->name, name, sizeof(row->name));
 		table_add(&profile->rows, &row->entry, key);
 		label(profile, file, true);
 	}
+	if (cgroup)
+		cgroup->samples++;
 	row->samples++;
 	profile->samples++;
 	profile->unattributed += !image;
@@ -130,6 +193,10 @@ static int compare_rows(const void *left, const void *right)
 	const struct row *a = *(const struct row * const *)left;
 	const struct row *b = *(const struct row * const *)right;
 
+	if (a->cgroup != b->cgroup && a->cgroup->samples != b->cgroup->samples)
+		return a->cgroup->samples > b->cgroup->samples ? -1 : 1;
+	if (a->cgroup != b->cgroup)
+		return strcmp(a->cgroup->path, b->cgroup->path);
 	if (a->samples != b->samples)
 		return a->samples > b->samples ? -1 : 1;
 	if (strcmp(a->name, b->name))
@@ -139,6 +206,14 @@ static int compare_rows(const void *left, const void *right)
 	if (a->tid != b->tid)
 		return a->tid < b->tid ? -1 : 1;
 	return strcmp(a->label, b->label);
+}
+
+static void print_cgroup(const struct profile *profile, const struct cgroup *cgroup)
+{
+	fprintf(profile->out, "\n%9llu %6.2f%%  cgroup ", cgroup->samples,
+		100.0 * cgroup->samples / profile->samples);
+	escape_text(profile->out, cgroup->path);
+	fputc('\n', profile->out);
 }
 
 static void print_table(const struct profile *profile, const struct ranking *ranking)
@@ -158,6 +233,8 @@ static void print_table(const struct profile *profile, const struct ranking *ran
 		const struct row *row = ranking->rows[i];
 		int width;
 
+		if (row->cgroup && (!i || row->cgroup != ranking->rows[i - 1]->cgroup))
+			print_cgroup(profile, row->cgroup);
 		fprintf(out, "%9llu %6.2f%%  ", row->samples,
 			100.0 * row->samples / profile->samples);
 		if (profile->with_pids)
@@ -209,6 +286,8 @@ static void print_json_object(const struct profile *profile, const struct rankin
 			fprintf(out, ",\"pid\":%d", (int)row->pid);
 		if (profile->with_tids)
 			fprintf(out, ",\"tid\":%d", (int)row->tid);
+		if (row->cgroup)
+			json_text(out, "cgroup", row->cgroup->path);
 		json_place(out, row->name, row->label, row->file);
 		fputc('}', out);
 	}
@@ -241,5 +320,7 @@ static void free_row(void *entry)
 void profile_free(struct profile *profile)
 {
 	table_clear(&profile->rows, free_row);
+	table_clear(&profile->cgroups, free);
+	table_clear(&profile->cgroups_by_path, free);
 	labels_free(&profile->labels);
 }

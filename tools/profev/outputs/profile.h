@@ -12,13 +12,15 @@ struct profile {
 	/* Set by the caller; the rest starts zeroed. */
 	const struct model *model;
 	FILE *out;
-	bool with_pids, with_tids, json;
+	bool with_pids, with_tids, with_cgroups, json;
 	bool truncated;		/* the recording is */
 
-	struct table rows;
+	struct table rows, cgroups, cgroups_by_path;
 	struct labels labels;
 	__u64 samples, unattributed;
 };
+
+void profile_name_cgroup(struct profile *profile, const struct record *record);
 
 /* Prints @sample as one line. */
 void profile_list(struct profile *profile, const struct record *sample);

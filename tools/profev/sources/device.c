@@ -79,37 +79,65 @@ static void start_version_1(struct device *device)
 		device->origin_time = ((const struct profev_record *)(void *)device->batch)->time;
 }
 
-static void start_stream(struct device *device, __u32 family, unsigned int watermark)
+/* Returns false, with errno set, if not even version 2 without held files can be had. */
+static bool ask_to_start(struct device *device, struct profev_start *start, bool hold_files)
+{
+	int refusal = 0;
+
+	if (hold_files) {
+		start->flags |= PROFEV_START_HOLD_FILES;
+		device->holds_files = !ioctl(device->fd, PROFEV_IOC_START, start);
+		if (device->holds_files)
+			return true;
+		refusal = errno;
+		start->flags &= ~PROFEV_START_HOLD_FILES;
+	}
+	if (ioctl(device->fd, PROFEV_IOC_START, start))
+		return false;
+	if (refusal)
+		pr_warning("%s, so a file that goes before its first sample is read is not kept",
+			   refusal == EPERM ? "only root's capabilities get files from the kernel" :
+					      "this kernel cannot hold files for us");
+	return true;
+}
+
+static void start_stream(struct device *device, const struct device_wishes *wishes)
 {
 	struct profev_start start = {
 		.size = sizeof(start),
 		.version = PROFEV_VERSION_2,
 		.mask = PROFEV_MASK_EVENTS_2,
-		.pid = family,
-		.watermark = watermark,
+		.pid = wishes->family,
+		.watermark = wishes->watermark,
+		.flags = wishes->cgroup ? PROFEV_START_CGROUP : 0,
+		.cgroup = wishes->cgroup ? *wishes->cgroup : 0,
 	};
 	struct record info;
 
-	if (!ioctl(device->fd, PROFEV_IOC_START, &start)) {
+	if (ask_to_start(device, &start, wishes->hold_files)) {
 		device->version = 2;
 		device->mask = start.mask;
 		if (!device_take(device, ~0ULL, &info) || !info.origin)
 			die("%s: the stream does not begin by describing itself", DEVICE_PATH);
 		device->origin = *info.origin;
 		device->origin_time = info.time;
+	} else if (wishes->cgroup && (errno == ENOTTY || errno == E2BIG || errno == EOPNOTSUPP)) {
+		die("--cgroup: this kernel's recorder cannot follow one");
 	} else if (errno == ENOTTY) {
+		if (wishes->hold_files)
+			die("--keep-files: this kernel has only stream version 1, which cannot tell whether a file has changed");
 		start_version_1(device);
 	} else if (errno == ESRCH) {
-		die("there is no process %u", family);
+		die("there is no process %u", wishes->family);
 	} else {
 		die("%s: cannot start the stream: %s%s", DEVICE_PATH, strerror(errno),
 		    errno == EBUSY ? "; the kernel follows as many families as it can" : "");
 	}
 }
 
-void device_open(struct device *device, __u32 family, unsigned int watermark,
-		 unsigned int buffer_size)
+void device_open(struct device *device, const struct device_wishes *wishes)
 {
+	unsigned int buffer_size = wishes->buffer_size;
 	int error;
 
 	device->fd = open(DEVICE_PATH, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
@@ -121,7 +149,7 @@ void device_open(struct device *device, __u32 family, unsigned int watermark,
 	if (buffer_size && !set_buffer(device, buffer_size))
 		die("cannot have a buffer of %uK: %s", buffer_size >> 10,
 		    errno == EBUSY ? "too small to describe what is running" : strerror(errno));
-	start_stream(device, family, watermark);
+	start_stream(device, wishes);
 	copy_text(device->origin.clock, "monotonic", sizeof(device->origin.clock));
 }
 
@@ -184,6 +212,26 @@ bool device_take(struct device *device, __u64 until, struct record *record)
 	device->last = raw;
 	device->next += raw->size;
 	return true;
+}
+
+int device_open_file(const struct device *device, const struct identity *identity)
+{
+	struct profev_file file = {
+		.inode = identity->inode,
+		.dev_major = identity->dev_major,
+		.dev_minor = identity->dev_minor,
+		.generation = identity->generation,
+		.fingerprint = identity->fingerprint,
+	};
+
+	return device->holds_files ? ioctl(device->fd, PROFEV_IOC_OPEN_FILE, &file) : -1;
+}
+
+void device_release_files(struct device *device, __u64 time)
+{
+	if (device->holds_files && ioctl(device->fd, PROFEV_IOC_RELEASE_FILES, &time))
+		die("%s: cannot release files: %s", DEVICE_PATH, strerror(errno));
+	device->unmount_waits = false;
 }
 
 /* If the kernel is short of memory the old buffer stays, which is no worse. */

@@ -7,11 +7,22 @@
 #include "stream1.h"
 #include "stream2.h"
 
+/* What is asked of the kernel. All may be 0. */
+struct device_wishes {
+	__u32 family;			/* tell only of this process and its descendants */
+	const int *cgroup;		/* or of the cgroup that this descriptor is for */
+	unsigned int watermark;		/* wake us at so many bytes */
+	unsigned int buffer_size;
+	bool hold_files;		/* if it can */
+};
+
 struct device {
 	int fd;
 	unsigned int version;		/* of the stream */
 	unsigned int buffer_size;	/* the kernel's */
 	__u32 mask;
+	bool holds_files;
+	bool unmount_waits;		/* for device_release_files(); whoever polls sets it */
 	struct origin origin;		/* as far as the kernel knows it */
 	__u64 origin_time;
 
@@ -22,13 +33,8 @@ struct device {
 	__u64 batch[8192];
 };
 
-/*
- * Asks for the newest stream that the kernel has, and dies, saying why, if there
- * is none. Version 2 tells only of @family, unless that is 0, and wakes us at
- * @watermark bytes. A @buffer_size of 0 keeps the kernel's default.
- */
-void device_open(struct device *device, __u32 family, unsigned int watermark,
-		 unsigned int buffer_size);
+/* Asks for the newest stream that the kernel has, and dies, saying why, if there is none. */
+void device_open(struct device *device, const struct device_wishes *wishes);
 void device_close(struct device *device);
 
 /* Whether the kernel puts samples in the stream. They start when they are asked for. */
@@ -46,6 +52,12 @@ static inline bool device_holds_more(const struct device *device)
 {
 	return device->next < device->filled;
 }
+
+/* Returns a descriptor for a file that the kernel holds for us, or -1. */
+int device_open_file(const struct device *device, const struct identity *identity);
+
+/* We have opened all that the samples up to @time call for. */
+void device_release_files(struct device *device, __u64 time);
 
 /* Returns false if the buffer is as large as it can be. */
 bool device_grow(struct device *device);

@@ -12,14 +12,21 @@
 
 #define SMALLEST_SIZE	(64 << 10)
 
-int perf_ring_open(struct perf_ring *ring, struct perf_event_attr *attr, int cpu, size_t size)
+int perf_event_open_on(struct perf_event_attr *attr, int cpu, const int *cgroup)
 {
-	void *buffer;
-
 	attr->size = sizeof(*attr);
 	attr->use_clockid = 1;
 	attr->clockid = CLOCK_MONOTONIC;
-	ring->fd = syscall(SYS_perf_event_open, attr, -1, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+	return syscall(SYS_perf_event_open, attr, cgroup ? *cgroup : -1, cpu, -1,
+		       PERF_FLAG_FD_CLOEXEC | (cgroup ? PERF_FLAG_PID_CGROUP : 0));
+}
+
+int perf_ring_open(struct perf_ring *ring, struct perf_event_attr *attr, int cpu,
+		   const int *cgroup, size_t size)
+{
+	void *buffer;
+
+	ring->fd = perf_event_open_on(attr, cpu, cgroup);
 	if (ring->fd < 0)
 		return -errno;
 

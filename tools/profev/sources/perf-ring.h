@@ -17,7 +17,11 @@ struct perf_ring {
  * bytes (a power of two), or less if we may not lock so much. Returns 0 or
  * -errno: -ENODEV for a CPU that is offline, and -EINVAL beyond the last.
  */
-int perf_ring_open(struct perf_ring *ring, struct perf_event_attr *attr, int cpu, size_t size);
+int perf_ring_open(struct perf_ring *ring, struct perf_event_attr *attr, int cpu,
+		   const int *cgroup, size_t size);
+
+/* An event without a ring, for all of a CPU or, unless that is NULL, a @cgroup's time on it. */
+int perf_event_open_on(struct perf_event_attr *attr, int cpu, const int *cgroup);
 void perf_ring_close(struct perf_ring *ring);
 
 /* Moves the next record, or its first @size bytes, to @record; false if there is none. */

@@ -61,6 +61,10 @@ void perf_sample_decode(struct perf_sample *sample, const struct perf_event_attr
 		.tid = fixed.tid,
 		.start = in_kernel && hide_kernel ? 0 : fixed.ip,
 	};
+
+	/* Of all that we ask for, it comes last. */
+	if (attr->sample_type & PERF_SAMPLE_CGROUP)
+		record->value = sample->raw.words[sample->raw.header.size / sizeof(*at) - 1];
 	if (mode == PERF_RECORD_MISC_GUEST_KERNEL || mode == PERF_RECORD_MISC_GUEST_USER) {
 		record->start = GUEST_ADDRESS;
 		return;

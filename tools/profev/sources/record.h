@@ -23,7 +23,7 @@ enum record_type {
 	RECORD_RENAME		= 10,	/* pid, tid, name */
 	RECORD_LOAD_TEXT	= 11,	/* kernel code of no module: start, end, name */
 	RECORD_UNLOAD_TEXT	= 12,	/* the same */
-	RECORD_SAMPLE		= 16,	/* pid, tid, stack, snapshot; start: the address */
+	RECORD_SAMPLE		= 16,	/* pid, tid, stack, snapshot; start: address; value: cgroup */
 	RECORD_LOST		= 32,	/* loss; value: how many records */
 	RECORD_REPLAY_BEGIN	= 33,
 	RECORD_REPLAY_END	= 34,
@@ -37,6 +37,7 @@ enum record_type {
 	 * and value. Without a name, the code has moved from the address in file.
 	 */
 	RECORD_JIT_NAME		= 51,
+	RECORD_CGROUP		= 52,	/* the cgroup whose id is in value has that name */
 	RECORD_UNKNOWN		= 63,	/* value: a type that is newer than we are */
 	RECORD_TYPES
 };
@@ -118,6 +119,8 @@ struct loss {
 #define ORIGIN_KERNEL_HIDDEN	0x02	/* kernel addresses were withheld, and read 0 */
 #define ORIGIN_WHOLE_SYSTEM	0x04
 #define ORIGIN_JIT_NAMES	0x08	/* there may be a RECORD_JIT_NAME */
+#define ORIGIN_KEPT_FILES	0x10	/* so a file that is written over is another one */
+#define ORIGIN_CGROUPS		0x20	/* samples have their cgroups */
 
 /* What a recording came from. A file of version 1 says nothing but its format. */
 struct origin {

@@ -16,6 +16,7 @@
 #define LOOK_INTERVAL	(90 * NSEC_PER_MSEC)
 #define CLOCK_SLACK	(20 * NSEC_PER_MSEC)	/* perf's clock and ours may each be a tick off */
 #define THROTTLE_TIME	1			/* which word of such a record it is */
+#define CGROUP_ID	1			/* likewise; the path follows it */
 
 struct sampled_cpu {
 	struct perf_ring ring;
@@ -27,6 +28,7 @@ struct sampled_cpu {
 	__u64 throttled_at, throttled_for;
 
 	/* An event dies with its CPU, and then its time stands still. */
+	int pulse;			/* an event that counts all its time */
 	bool dead;
 	__u64 enabled_for;
 	__u64 covered_until;		/* nothing was missed before this, on our clock */
@@ -36,16 +38,66 @@ struct counts {
 	__u64 value, enabled_for, lost;
 };
 
+/* A cgroup's event counts only while that runs, so it cannot tell a dead CPU from a quiet one. */
+static int open_pulse(const struct sampler *sampler, int number)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_DUMMY,
+		.read_format = sampler->attr.read_format,
+		.disabled = sampler->attr.disabled,
+		.exclude_kernel = 1,
+	};
+
+	return perf_event_open_on(&attr, number, NULL);
+}
+
+static void close_cpu(struct sampled_cpu *cpu)
+{
+	if (cpu->ring.control && cpu->pulse != cpu->ring.fd)
+		close(cpu->pulse);
+	perf_ring_close(&cpu->ring);
+}
+
 /* Returns 0 or an errno. */
 static int open_cpu(struct sampler *sampler, int number)
 {
 	struct sampled_cpu *cpu = &sampler->cpus[number];
+	int error;
 
 	*cpu = (struct sampled_cpu){ .sample = cpu->sample };
 	if (!cpu->sample)
 		cpu->sample = must_have(malloc(sizeof(*cpu->sample)));
-	return -perf_ring_open(&cpu->ring, &sampler->attr, number,
-			       sampler->attr.sample_regs_user ? SNAPSHOT_RING_SIZE : RING_SIZE);
+	error = -perf_ring_open(&cpu->ring, &sampler->attr, number, sampler->cgroup,
+				sampler->attr.sample_regs_user ? SNAPSHOT_RING_SIZE : RING_SIZE);
+	if (error)
+		return error;
+	cpu->pulse = sampler->cgroup ? open_pulse(sampler, number) : cpu->ring.fd;
+	if (cpu->pulse >= 0)
+		return 0;
+	error = errno;
+	perf_ring_close(&cpu->ring);
+	return error;
+}
+
+/* The first CPU shows what perf can do. */
+static int open_first_cpu(struct sampler *sampler, struct origin *origin, int number)
+{
+	int error = open_cpu(sampler, number);
+
+	if ((error == EACCES || error == EPERM) && sampler->hide_kernel) {
+		sampler->attr.exclude_kernel = 1;
+		error = open_cpu(sampler, number);
+	}
+	if (error == EINVAL && sampler->attr.cgroup) {
+		origin->flags &= ~ORIGIN_CGROUPS;
+		sampler->attr.cgroup = 0;
+		sampler->attr.sample_type &= ~(__u64)PERF_SAMPLE_CGROUP;
+		return open_first_cpu(sampler, origin, number);
+	}
+	if ((error == EINVAL || error == ENOENT) && sampler->cgroup)
+		die("perf cannot sample that cgroup: it takes CONFIG_CGROUP_PERF, and the perf_event controller in the cgroup2 hierarchy");
+	return error;
 }
 
 static noreturn void die_of_perf(int cpu, int error)
@@ -90,6 +142,13 @@ void sampler_open(struct sampler *sampler, struct origin *origin)
 		.exclude_idle = !sampler->idle,
 		.exclude_callchain_kernel = sampler->hide_kernel,
 	};
+	if (origin->flags & ORIGIN_CGROUPS) {
+		sampler->attr.sample_type |= PERF_SAMPLE_CGROUP;
+		sampler->attr.cgroup = 1;
+
+		/* The kernel tells of new cgroups only if some other side-band record is wanted. */
+		sampler->attr.ksymbol = 1;
+	}
 	if (sampler->snapshot_size) {
 		origin->register_mask = register_mask(origin->machine);
 		sampler->attr.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
@@ -104,11 +163,8 @@ void sampler_open(struct sampler *sampler, struct origin *origin)
 		sampler->cpus = must_have(reallocarray(sampler->cpus, *count + 1,
 						       sizeof(*sampler->cpus)));
 		sampler->cpus[*count].sample = NULL;
-		error = open_cpu(sampler, *count);
-		if ((error == EACCES || error == EPERM) && sampler->hide_kernel && !origin->cpus) {
-			sampler->attr.exclude_kernel = 1;
-			error = open_cpu(sampler, *count);
-		}
+		error = origin->cpus ? open_cpu(sampler, *count) :
+				       open_first_cpu(sampler, origin, *count);
 		if (error == EINVAL && origin->cpus) {
 			free(sampler->cpus[*count].sample);
 			break;
@@ -127,19 +183,26 @@ void sampler_start(struct sampler *sampler)
 	for (int i = 0; i < sampler->cpu_count; i++) {
 		struct sampled_cpu *cpu = &sampler->cpus[i];
 
-		if (cpu->ring.control)
+		if (cpu->ring.control) {
 			ioctl(cpu->ring.fd, PERF_EVENT_IOC_ENABLE, 0);
+			ioctl(cpu->pulse, PERF_EVENT_IOC_ENABLE, 0);
+		}
 		cpu->covered_until = clock_now(CLOCK_MONOTONIC);
 	}
+
+	/* From now on, perf tells of those that are made. */
+	if (sampler->attr.cgroup)
+		cgroup_names_walk(&sampler->cgroup_names);
 }
 
 void sampler_close(struct sampler *sampler)
 {
 	for (int i = 0; i < sampler->cpu_count; i++) {
-		perf_ring_close(&sampler->cpus[i].ring);
+		close_cpu(&sampler->cpus[i]);
 		free(sampler->cpus[i].sample);
 	}
 	free(sampler->cpus);
+	cgroup_names_free(&sampler->cgroup_names);
 }
 
 void sampler_poll_fds(const struct sampler *sampler, struct pollfd *fds)
@@ -169,7 +232,7 @@ static void end_throttling(const struct sampler *sampler, struct sampled_cpu *cp
 	cpu->has_next = cpu->next.value;
 }
 
-static void refill(const struct sampler *sampler, struct sampled_cpu *cpu)
+static void refill(struct sampler *sampler, struct sampled_cpu *cpu)
 {
 	struct perf_sample *sample = cpu->sample;
 
@@ -186,6 +249,9 @@ static void refill(const struct sampler *sampler, struct sampled_cpu *cpu)
 			cpu->throttled_at = sample->raw.words[THROTTLE_TIME];
 		} else if (type == PERF_RECORD_UNTHROTTLE && cpu->throttled_at) {
 			end_throttling(sampler, cpu, sample->raw.words[THROTTLE_TIME]);
+		} else if (type == PERF_RECORD_CGROUP) {
+			cgroup_names_add(&sampler->cgroup_names, sample->raw.words[CGROUP_ID],
+					 (const char *)&sample->raw.words[CGROUP_ID + 1]);
 		}
 	}
 }
@@ -203,11 +269,11 @@ static void find_oldest(struct sampler *sampler)
 	sampler->oldest = oldest;
 }
 
-static struct counts read_counts(const struct sampled_cpu *cpu)
+static struct counts read_counts(int event)
 {
 	struct counts counts;
 
-	if (read(cpu->ring.fd, &counts, sizeof(counts)) != sizeof(counts))
+	if (read(event, &counts, sizeof(counts)) != sizeof(counts))
 		die("cannot read a perf counter: %s", strerror(errno));
 	return counts;
 }
@@ -224,7 +290,7 @@ void sampler_sync(struct sampler *sampler)
 
 		if (!cpu->ring.control)
 			continue;
-		lost = read_counts(cpu).lost;
+		lost = read_counts(cpu->ring.fd).lost;
 		sampler->overflowed += lost - cpu->lost;
 		cpu->lost = lost;
 		refill(sampler, cpu);
@@ -234,11 +300,14 @@ void sampler_sync(struct sampler *sampler)
 
 static void check_pulse(struct sampled_cpu *cpu, __u64 now)
 {
-	__u64 enabled_for = read_counts(cpu).enabled_for;
+	__u64 enabled_for = read_counts(cpu->pulse).enabled_for;
 	__u64 ran = enabled_for - cpu->enabled_for, elapsed = now - cpu->covered_until;
 
 	cpu->enabled_for = enabled_for;
-	cpu->dead = ran + ran / 64 + CLOCK_SLACK < elapsed;
+
+	/* A live one can lag too: its time stops for a moment when cgroups take turns. */
+	cpu->dead = ran + ran / 64 + CLOCK_SLACK < elapsed &&
+		    read_counts(cpu->pulse).enabled_for == enabled_for;
 	cpu->covered_until = cpu->dead ? cpu->covered_until + ran : clock_now(CLOCK_MONOTONIC);
 
 	/* In case it was the clocks that disagreed. */
@@ -252,7 +321,7 @@ static void reopen(struct sampler *sampler, int number)
 	__u64 since = cpu->covered_until;
 	int error;
 
-	perf_ring_close(&cpu->ring);
+	close_cpu(cpu);
 	error = open_cpu(sampler, number);
 	cpu->covered_until = clock_now(CLOCK_MONOTONIC);
 	if (error != ENODEV)

@@ -4,6 +4,7 @@
 
 #include <poll.h>
 
+#include "cgroups.h"
 #include "perf-ring.h"
 #include "record.h"
 
@@ -12,8 +13,10 @@ struct sampler {
 	/* Filled in by the caller, if it wants them. */
 	bool idle;			/* samples of the idle task too */
 	unsigned int snapshot_size;	/* bytes of the user's stack with each */
+	const int *cgroup;		/* only of the cgroup that this descriptor is for */
 
 	struct perf_event_attr attr;
+	struct cgroup_names cgroup_names;	/* with ORIGIN_CGROUPS */
 	bool hide_kernel;
 	int cpu_count;			/* of those that can be online */
 	struct sampled_cpu *cpus;
@@ -24,7 +27,10 @@ struct sampler {
 	__u64 overflowed, on_new_cpus;
 };
 
-/* Dies, saying why, if it cannot. Takes the period and flags from @origin, and counts its cpus. */
+/*
+ * Dies, saying why, if it cannot. Takes the period and flags from @origin, counts
+ * its cpus, and clears ORIGIN_CGROUPS if perf has none.
+ */
 void sampler_open(struct sampler *sampler, struct origin *origin);
 void sampler_start(struct sampler *sampler);
 void sampler_close(struct sampler *sampler);

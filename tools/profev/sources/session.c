@@ -50,7 +50,13 @@ static void open_sampler(struct session *session)
 				 (session->frequency ? session->frequency : DEFAULT_FREQUENCY);
 	if (session->idle && in_pid_namespace())
 		die("--idle takes the initial pid namespace: in another, outsiders look idle");
-	session->sampler.idle = session->idle;
+
+	/* An idle CPU also serves interrupts, which we keep if we can tell them from its waiting. */
+	session->sampler.idle = session->idle || (session->everybody && !in_pid_namespace() &&
+						  session->device.stream2.idle_end);
+	session->sampler.cgroup = session->cgroup ? &session->cgroup_fd : NULL;
+	if ((session->everybody || session->cgroup) && session->device.stream2.has_cgroups)
+		session->origin.flags |= ORIGIN_CGROUPS;
 	session->sampler.snapshot_size = session->snapshot_size;
 	sampler_open(&session->sampler, &session->origin);
 }
@@ -77,12 +83,16 @@ static void watch_anonymous_code(struct session *session)
 	session->copies.context = session;
 }
 
-void session_open(struct session *session)
+/* Settles whose events we are to have. */
+static void choose_scope(struct session *session, struct device_wishes *wishes)
 {
-	struct device *device = &session->device;
 	struct family *family = &session->family;
-	__u32 followed = session->pid;
 
+	if (session->cgroup) {
+		session->cgroup_fd = cgroup_open(session->cgroup);
+		wishes->cgroup = &session->cgroup_fd;
+		return;
+	}
 	if (session->pid && process_has_ended(session->pid))
 		die(kill(session->pid, 0) ? "there is no process %d" : "process %d has exited",
 		    session->pid);
@@ -92,18 +102,31 @@ void session_open(struct session *session)
 	/* The command is not born yet, so the kernel follows us, and it inherits our map. */
 	if (session->command)
 		family->outsider = getpid();
-	followed |= family->outsider;
-	session->everybody |= !followed;
+	session->everybody |= !session->pid && !session->command;
+	if (!session->everybody)
+		wishes->family = session->pid | family->outsider;
+}
 
+void session_open(struct session *session)
+{
+	struct device *device = &session->device;
+	struct family *family = &session->family;
+	struct device_wishes wishes = {
+		.watermark = session->prompt ? 0 : WATERMARK,
+		.buffer_size = session->buffer_size,
+		.hold_files = session->keep_files,
+	};
+
+	choose_scope(session, &wishes);
 	signals_catch();
-	device_open(device, session->everybody ? 0 : followed, session->prompt ? 0 : WATERMARK,
-		    session->buffer_size);
+	device_open(device, &wishes);
 	family->told_alone = device->version != 1 && !session->everybody;
 	session->recovery = (struct recovery){ .wants_map = session->wants_map, .replaying = true };
 
 	session->origin = device->origin;
 	session->origin.flags = (session->stacks ? ORIGIN_STACKS : 0) |
 				(session->everybody ? ORIGIN_WHOLE_SYSTEM : 0) |
+				(session->keep_files ? ORIGIN_KEPT_FILES : 0) |
 				(device->stream2.hidden ? ORIGIN_KERNEL_HIDDEN : 0);
 	if (device->stream2.hidden)
 		pr_warning("the kernel's addresses are hidden from us (%s)",
@@ -120,17 +143,18 @@ static void pass_on(struct session *session, const struct record *record)
 	session->take_record(session->context, record);
 }
 
-static void pass_origin(struct session *session)
+static struct record origin_at(struct session *session, __u64 time)
 {
-	struct record record = {
-		.time = session->device.origin_time,
-		.type = RECORD_ORIGIN,
-		.origin = &session->origin,
-	};
-
 	session->origin.wall_time = clock_now(CLOCK_REALTIME) -
-				    (device_time(&session->device) - record.time);
-	pass_on(session, &record);
+				    (device_time(&session->device) - time);
+	session->time = time;
+	return (struct record){ .time = time, .type = RECORD_ORIGIN, .origin = &session->origin };
+}
+
+struct record session_turn_page(struct session *session)
+{
+	session->sampler.cgroup_names.files++;
+	return origin_at(session, session->now);
 }
 
 static void pass_missed(struct session *session, enum sample_loss cause, __u64 *count)
@@ -171,16 +195,35 @@ static void describe(struct session *session, const struct record *sample)
 	}
 }
 
+static void name_cgroup(struct session *session, const struct record *sample)
+{
+	struct record name = { .time = sample->time, .type = RECORD_CGROUP, .value = sample->value };
+
+	name.name = cgroup_name_to_tell(&session->sampler.cgroup_names, sample->value);
+	if (name.name)
+		pass_on(session, &name);
+}
+
+/* @sample is of the idle task, or of one outside our pid namespace. */
+static bool wants_nobody(const struct session *session, const struct record *sample)
+{
+	const struct stream2 *kernel = &session->device.stream2;
+
+	return session->idle || (session->sampler.idle && (sample->start < kernel->idle_start ||
+							   sample->start >= kernel->idle_end));
+}
+
 static void pass_sample(struct session *session, const struct record *sample)
 {
-	/* That is the idle task, or one outside our pid namespace. */
-	if ((!sample->tid || !sample->pid) && !session->idle)
+	if ((!sample->tid || !sample->pid) && !wants_nobody(session, sample))
 		return;
 	if (!session->everybody && !family_has_sample(&session->family, sample)) {
 		recovery_note_stranger(&session->recovery, sample);
 	} else if (sample->time < session->time) {
 		session->sampler.overflowed++;
 	} else {
+		if (sample->value && sample->type == RECORD_SAMPLE)
+			name_cgroup(session, sample);
 		if (!sample->pid || sample->start == GUEST_ADDRESS)
 			describe(session, sample);
 		if (session->copies.spaces.count)
@@ -325,7 +368,7 @@ static int poll_and_glance(struct session *session, int timeout)
 
 static void wait_for_batch(struct session *session)
 {
-	const struct device *device = &session->device;
+	struct device *device = &session->device;
 	struct pollfd *fds = session->poll_fds;
 	bool replaying = session->recovery.replaying;
 	__u64 timeout = session->prompt || !session->ready ? PROMPT_MS : IDLE_MS;
@@ -337,13 +380,18 @@ static void wait_for_batch(struct session *session)
 	if (session->deadline && session->deadline - session->now < timeout * NSEC_PER_MSEC)
 		timeout = (session->deadline - session->now) / NSEC_PER_MSEC + 1;
 
-	fds[0] = (struct pollfd){ .fd = device->fd, .events = POLLIN };
+	if (session->wake_at && session->wake_at < session->now + timeout * NSEC_PER_MSEC)
+		timeout = session->wake_at > session->now ?
+			  (session->wake_at - session->now) / NSEC_PER_MSEC + 1 : 0;
+
+	fds[0] = (struct pollfd){ .fd = device->fd, .events = POLLIN | POLLPRI };
 	sampler_poll_fds(&session->sampler, fds + 1);
 
 	/* Without a watermark the first record wakes us; a nap lets a batch gather behind it. */
 	if (poll_and_glance(session, timeout) > 0 && !replaying &&
 	    (session->prompt || device->version == 1))
 		usleep(BATCH_MS * 1000);
+	device->unmount_waits = fds[0].revents & POLLPRI;
 }
 
 /* Whether the replay has told all, or all that it is going to for now. */
@@ -409,7 +457,8 @@ static bool begin(struct session *session)
 
 	if (!child_start(&session->child, session->command, session->spare_stdout))
 		return false;
-	family_start(&session->family, session->child.pid);
+	if (!session->cgroup)
+		family_start(&session->family, session->child.pid);
 	return true;
 }
 
@@ -418,17 +467,28 @@ static bool time_is_up(const struct session *session)
 	return session->deadline && session->now >= session->deadline;
 }
 
+/* One that is made at the same path is another, and would go unseen. */
+static bool cgroup_has_gone(struct session *session)
+{
+	if (session->cgroup && !session->cgroup_gone && cgroup_is_removed(session->cgroup_fd)) {
+		complain("the cgroup %s has been removed", session->cgroup);
+		session->cgroup_gone = true;
+	}
+	return session->cgroup_gone;
+}
+
 static bool is_over(struct session *session)
 {
 	return signal_received() || child_has_ended(&session->child) || time_is_up(session) ||
-	       (session->pid && session->family.root_ended);
+	       (session->pid && session->family.root_ended) || cgroup_has_gone(session);
 }
 
 bool session_run(struct session *session)
 {
+	struct record origin = origin_at(session, session->device.origin_time);
 	bool last;
 
-	pass_origin(session);
+	pass_on(session, &origin);
 	if (!get_ready(session)) {
 		if (!session->command || !signal_received())
 			return true;
@@ -447,6 +507,7 @@ bool session_run(struct session *session)
 		if (!is_over(session))
 			wait_for_batch(session);
 		last = is_over(session);
+		session->is_last_batch = last;
 	} while (catch_up(session, last) && !last);
 	return true;
 }

@@ -11,7 +11,7 @@
 #define PATIENCE	(2 * NSEC_PER_SEC)
 
 static const int stop_signals[] = { SIGINT, SIGTERM, SIGHUP };
-static atomic_int received, to_forward;
+static atomic_int received, to_forward, rotation_wanted;
 
 static void request_stop(int number, siginfo_t *info, void *context)
 {
@@ -57,6 +57,23 @@ void signals_catch(void)
 
 	/* Caught, not ignored, so that the command does not inherit the setting. */
 	sigaction(SIGXFSZ, &wake, NULL);
+}
+
+static void request_rotation(int number)
+{
+	rotation_wanted = number;
+}
+
+void signals_catch_rotation(void)
+{
+	struct sigaction rotate = { .sa_handler = request_rotation, .sa_flags = SA_RESTART };
+
+	sigaction(SIGUSR2, &rotate, NULL);
+}
+
+bool signal_take_rotation(void)
+{
+	return atomic_exchange(&rotation_wanted, 0);
 }
 
 void signals_release(void)

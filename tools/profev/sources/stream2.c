@@ -48,7 +48,7 @@ static const __u8 fixed_sizes[RECORD_TYPES] = {
 	[PROFEV_REPLAY_BEGIN]	= sizeof(struct profev_header),
 	[PROFEV_REPLAY_END]	= sizeof(struct profev_header),
 	[PROFEV_REPLAY_STALLED]	= sizeof(struct profev_header),
-	[PROFEV_INFO]		= sizeof(struct profev_info),
+	[PROFEV_INFO]		= offsetof(struct profev_info, idle_start),
 	[PROFEV_FILE]		= sizeof(struct profev_file),
 };
 
@@ -88,6 +88,11 @@ static void decode_info(struct stream2 *stream, const struct profev_info *info,
 	stream->hidden = info->hidden;
 	stream->types = info->types;
 	stream->clock_step = info->clock_step;
+	if (info->header.fixed_size >= sizeof(*info)) {
+		stream->has_cgroups = true;
+		stream->idle_start = info->idle_start;
+		stream->idle_end = info->idle_end;
+	}
 	record->origin = &stream->origin;
 }
 

@@ -11,6 +11,8 @@ struct stream2 {
 	struct origin origin;
 	__u32 hidden;		/* of the last PROFEV_INFO, as are the next two */
 	__u32 types, clock_step;
+	__u64 idle_start, idle_end;
+	bool has_cgroups;	/* on earlier kernels, perf may put every sample in the root */
 };
 
 /* @raw is followed by the rest of its size. Returns what is wrong with it, or NULL. */
