@@ -43,7 +43,7 @@ first_failure()
 		"$kernel" "$scratch/root" /profile_events -x "${@:2}" \
 		</dev/null >"$scratch/tap" 2>"$scratch/errors" || status=$?
 	[ "$status" -ne 0 ] || return 1
-	sed -n 's/^not ok [0-9]* //p' "$scratch/tap" | grep . || sed 's/;.*//' "$scratch/errors"
+	sed -n 's/^not ok [0-9]* //p' "$scratch/tap" | grep . || sed -n '$s/;.*//p' "$scratch/errors"
 }
 
 # The tests to try before the whole suite, to save time.

@@ -188,6 +188,30 @@ TEST(cgroup_readers_hear_of_a_lent_address_space_only_while_it_is_lent)
 	check_eq(drain_stream(stream), 0);
 }
 
+static int enter_and_leave(void *cgroup)
+{
+	move(0, cgroup);
+	move(0, "root");
+	return 0;
+}
+
+TEST(cgroup_members_keep_their_code_when_one_that_shares_it_leaves)
+{
+	static char stack[64 << 10] __attribute__((__aligned__(16)));
+	const struct profev_header *header;
+	struct stream *stream;
+
+	make_cgroups();
+	move(0, inside);
+	stream = follow_inside();
+	finish_replay(stream);
+	check_eq(wait_for(must(clone(enter_and_leave, stack + sizeof(stack), CLONE_VM | SIGCHLD,
+				     below))), 0);
+	expect(stream, PROFEV_EXIT_TASK, ANY_PID);
+	while ((header = next_header(stream)))
+		check(header->type != PROFEV_EXIT_SPACE);
+}
+
 static void fork_for_ever(void)
 {
 	for (;;)
@@ -197,7 +221,7 @@ static void fork_for_ever(void)
 /* A task or an address space that the reader still has in the end would be a ghost. */
 TEST(cgroup_moves_that_race_with_forks_and_exits_leave_no_ghost)
 {
-	static bool known[1 << 16];
+	static char known[1 << 16];
 	const struct profev_header *header;
 	struct stream *stream;
 	unsigned int births = 0;
@@ -212,7 +236,7 @@ TEST(cgroup_moves_that_race_with_forks_and_exits_leave_no_ghost)
 		while ((header = next_header(stream))) {
 			check(header->type != PROFEV_LOST);
 			if (header->type == PROFEV_FORK || header->type == PROFEV_EXIT_TASK)
-				known[header->tid % ARRAY_SIZE(known)] = header->type == PROFEV_FORK;
+				known[header->tid % sizeof(known)] = header->type == PROFEV_FORK;
 			births += header->type == PROFEV_FORK && (pid_t)header->pid != forker;
 		}
 	}
@@ -222,8 +246,8 @@ TEST(cgroup_moves_that_race_with_forks_and_exits_leave_no_ghost)
 	wait_until(!rmdir(inside));
 	while ((header = next_header(stream)))
 		if (header->type == PROFEV_EXIT_TASK)
-			known[header->tid % ARRAY_SIZE(known)] = false;
-	check(!memchr(known, true, sizeof(known)));
+			known[header->tid % sizeof(known)] = 0;
+	check(!memchr(known, 1, sizeof(known)));
 }
 
 TEST(cgroup_mistakes_are_refused)
@@ -239,9 +263,10 @@ TEST(cgroup_mistakes_are_refused)
 
 TEST(cgroup_option_is_refused_with_the_reason)
 {
-	const char *reason = access("/proc/self/cgroup", F_OK) ? "this kernel has no cgroups" :
-								 "no cgroup2 file system is mounted";
+	const char *reason = "no cgroup2 file system is mounted";
 
+	if (access("/proc/self/cgroup", F_OK))
+		reason = "this kernel has no cgroups";
 	check_eq(wait_for(start_program(ARGV("profev", "record", "-o", "data", "--cgroup", "/"),
 					"out")), 1);
 	check(strstr(read_file("out", NULL), reason));

@@ -94,7 +94,8 @@ static bool flush(void *context, __u64 now)
 	if ((session->ready && archive_begin(archive, now)) || archive_flush(archive, now))
 		return false;
 	if (archive->rotates && session->ready && !session->is_last_batch &&
-	    (signal_take_rotation() || rotation_is_due(&archive->rotation, archive->writer.fd, now))) {
+	    (signal_take_rotation() ||
+	     rotation_is_due(&archive->rotation, archive->writer.fd, now))) {
 		origin = session_turn_page(session);
 		if (archive_rotate(archive, &origin))
 			return false;
@@ -117,7 +118,7 @@ static void parse_rotation(struct rotation *rotation, const char *limit)
 	else if (parse_size(limit))
 		rotation->size = parse_size(limit);
 	else if (strcmp(limit, "signal"))
-		die_usage("record: --rotate takes a size in K, M or G, a time in s, m, h or d, or 'signal', not '%s'",
+		die_usage("record: --rotate takes a limit such as 100M, 30s or signal, not '%s'",
 			  limit);
 }
 
@@ -149,7 +150,8 @@ static bool take_archive_option(struct archive *archive, int letter)
 	case 'L':
 		archive->keeper.limit = parse_size(optarg);
 		if (!archive->keeper.limit)
-			die_usage("record: --files-limit takes a size in K, M or G, not '%s'", optarg);
+			die_usage("record: --files-limit takes a size such as 500M, not '%s'",
+				  optarg);
 		break;
 	case 'r':
 		archive->rotates = true;

@@ -45,7 +45,8 @@ static void take_record(void *context, const struct record *record)
 
 	if (record->type == RECORD_ORIGIN && report->profile.with_cgroups &&
 	    !(record->origin->flags & ORIGIN_CGROUPS))
-		die("--cgroups: this recording has none; it takes one of the whole system, from a kernel with CONFIG_CGROUP_PERF");
+		die("--cgroups: this recording has none; %s",
+		    "it takes one of the whole system, from a kernel with CONFIG_CGROUP_PERF");
 	if (record->type == RECORD_CGROUP)
 		profile_name_cgroup(&report->profile, record);
 	else if (record->type != RECORD_SAMPLE)

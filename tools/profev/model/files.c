@@ -146,7 +146,8 @@ static struct keys keys_of(const struct files *files, const struct record *recor
 	inode = hash_number(inode, is->dev_major << 32 ^ is->dev_minor);
 	inode = hash_number(inode, is->fingerprint);
 	if (files->by_contents)
-		inode = hash_number(hash_number(inode, is->size), is->mtime_sec << 30 ^ is->mtime_nsec);
+		inode = hash_number(hash_number(inode, is->size),
+				    is->mtime_sec << 30 ^ is->mtime_nsec);
 	if (kind_of(record) != FILE_MAPPED) {
 		keys.id = hash_text(0, label);
 		keys.name = keys.id;

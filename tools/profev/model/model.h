@@ -25,6 +25,7 @@ struct space {
 	struct entry entry;	/* its key is the space's id */
 	struct images images;
 	__u32 pid;		/* of one of its users, if recap_tell() has looked */
+	unsigned int unused_for;	/* how often in a row that has found none */
 	bool copied;		/* it began as its parent's, and no record lists those images */
 	void *user;		/* for the output */
 };

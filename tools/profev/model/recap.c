@@ -248,22 +248,31 @@ static void tell_task(void *context, void *entry)
 		ids.type = RECORD_EXIT_TASK;
 		put(telling, ids);
 	}
-	if (space)
+	if (space) {
 		space->pid = task->pid;
+		space->unused_for = 0;
+	}
 }
 
 static void tell_space(void *context, void *entry)
 {
 	struct telling *telling = context;
-	const struct space *space = entry;
-	const struct named_space *named = table_find(&telling->recap->named_spaces, space->entry.key);
+	struct space *space = entry;
+	__u64 id = space->entry.key;
+	const struct named_space *named = table_find(&telling->recap->named_spaces, id);
 	struct record like = {
 		.type = RECORD_LOAD_USER,
 		.pid = space->pid,
 		.tid = space->pid,
-		.space = space->entry.key,
+		.space = id,
 	};
 
+	/* One that a cgroup's task had only borrowed has no end. A child's soon has its task. */
+	if (space->unused_for++ > 1) {
+		like.type = RECORD_EXIT_SPACE;
+		model_update(telling->recap->model, &like);
+		return;
+	}
 	tell_images(telling, &space->images, like);
 	like.type = RECORD_JIT_NAME;
 	like.offset = telling->time;
@@ -284,7 +293,7 @@ static void drop_if_spaceless(void *context, void *entry)
 
 void recap_tell(struct recap *recap, const struct record *origin)
 {
-	struct telling telling = { .recap = recap, .time = origin->time, .last_number = FIRST_NUMBER };
+	struct telling telling = { recap, origin->time, .last_number = FIRST_NUMBER };
 	struct model *model = recap->model;
 
 	memset(recap->told_files, 0, sizeof(recap->told_files));

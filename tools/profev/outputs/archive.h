@@ -17,7 +17,7 @@ struct archive {
 	bool rotates, keeps_files;
 
 	bool begun;			/* the command has started, so an old output may go */
-	const char *failed;		/* the path that @writer.error is about, if not the output's */
+	const char *failed;		/* what @writer.error is about, if not the output */
 	struct model model;		/* only if it rotates or keeps files */
 	struct recap recap;
 	struct writer writer;

@@ -9,7 +9,7 @@ struct export {
 	const char *recording;
 	__u64 recorded;			/* seconds since 1970, at the latest; 0: not known */
 	const char * const *search;	/* where the recorded files may be, up to a NULL */
-	const char *kept;		/* the folder that "record" may have kept them in, or NULL */
+	const char *kept;		/* where "record" may have kept them, or NULL */
 	struct draft draft;
 	struct model model;		/* the format keeps it up to date */
 };

@@ -313,7 +313,8 @@ void keeper_sum_up(const struct keeper *keeper)
 {
 	if (keeper->turn == 1)
 		complain("kept %zu file%s, of %lluK, in %s", keeper->count,
-			 keeper->count == 1 ? "" : "s", (keeper->used + 1023) >> 10, keeper->folder);
+			 keeper->count == 1 ? "" : "s", (keeper->used + 1023) >> 10,
+			 keeper->folder);
 	if (keeper->missed > WARNINGS_SHOWN)
 		complain("warning: %zu more files were not kept", keeper->missed - WARNINGS_SHOWN);
 }

@@ -24,7 +24,7 @@ const char *rotation_next(struct rotation *rotation);
 void rotation_begin(struct rotation *rotation, int fd, __u64 now);
 bool rotation_is_due(const struct rotation *rotation, int fd, __u64 now);
 
-/* With the newest finished, deletes the oldest if it is one too many, and returns its name to free. */
+/* Once the newest is whole: deletes one that is too many, and returns its name, to be freed. */
 char *rotation_delete_oldest(struct rotation *rotation);
 void rotation_free(struct rotation *rotation);
 

@@ -32,8 +32,10 @@ static char *find_mount(bool for_perf)
 	char *found = NULL;
 
 	while (mounts && (mount = getmntent(mounts))) {
-		if (!strcmp(mount->mnt_type, "cgroup2") ? found != NULL :
-		    !for_perf || strcmp(mount->mnt_type, "cgroup") || !hasmntopt(mount, "perf_event"))
+		bool is_perfs = !strcmp(mount->mnt_type, "cgroup") &&
+				hasmntopt(mount, "perf_event");
+
+		if (!(for_perf && is_perfs) && (found || strcmp(mount->mnt_type, "cgroup2")))
 			continue;
 		free(found);
 		found = must_have(strdup(mount->mnt_dir));
@@ -104,7 +106,8 @@ static void walk(struct cgroup_names *names, const char *folder, size_t mount_le
 
 	while (inside && (entry = readdir(inside))) {
 		if (!strcmp(entry->d_name, ".")) {
-			remember(names, entry->d_ino, folder[mount_length] ? folder + mount_length : "/");
+			remember(names, entry->d_ino,
+				 folder[mount_length] ? folder + mount_length : "/");
 		} else if (entry->d_type == DT_DIR && strcmp(entry->d_name, "..")) {
 			char *below = format_string("%s/%s", folder, entry->d_name);
 

@@ -125,7 +125,8 @@ static void start_stream(struct device *device, const struct device_wishes *wish
 		die("--cgroup: this kernel's recorder cannot follow one");
 	} else if (errno == ENOTTY) {
 		if (wishes->hold_files)
-			die("--keep-files: this kernel has only stream version 1, which cannot tell whether a file has changed");
+			die("--keep-files: this kernel has only stream version 1, %s",
+			    "which cannot tell whether a file has changed");
 		start_version_1(device);
 	} else if (errno == ESRCH) {
 		die("there is no process %u", wishes->family);

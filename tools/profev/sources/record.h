@@ -23,7 +23,7 @@ enum record_type {
 	RECORD_RENAME		= 10,	/* pid, tid, name */
 	RECORD_LOAD_TEXT	= 11,	/* kernel code of no module: start, end, name */
 	RECORD_UNLOAD_TEXT	= 12,	/* the same */
-	RECORD_SAMPLE		= 16,	/* pid, tid, stack, snapshot; start: address; value: cgroup */
+	RECORD_SAMPLE		= 16,	/* pid, tid, stack, snapshot; start: ip; value: cgroup */
 	RECORD_LOST		= 32,	/* loss; value: how many records */
 	RECORD_REPLAY_BEGIN	= 33,
 	RECORD_REPLAY_END	= 34,

@@ -96,7 +96,8 @@ static int open_first_cpu(struct sampler *sampler, struct origin *origin, int nu
 		return open_first_cpu(sampler, origin, number);
 	}
 	if ((error == EINVAL || error == ENOENT) && sampler->cgroup)
-		die("perf cannot sample that cgroup: it takes CONFIG_CGROUP_PERF, and the perf_event controller in the cgroup2 hierarchy");
+		die("perf cannot sample that cgroup: it takes CONFIG_CGROUP_PERF, %s",
+		    "and the perf_event controller in the cgroup2 hierarchy");
 	return error;
 }
 

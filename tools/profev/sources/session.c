@@ -51,7 +51,7 @@ static void open_sampler(struct session *session)
 	if (session->idle && in_pid_namespace())
 		die("--idle takes the initial pid namespace: in another, outsiders look idle");
 
-	/* An idle CPU also serves interrupts, which we keep if we can tell them from its waiting. */
+	/* An idle CPU also serves softirqs, which we keep if we can tell them from waiting. */
 	session->sampler.idle = session->idle || (session->everybody && !in_pid_namespace() &&
 						  session->device.stream2.idle_end);
 	session->sampler.cgroup = session->cgroup ? &session->cgroup_fd : NULL;
@@ -197,8 +197,9 @@ static void describe(struct session *session, const struct record *sample)
 
 static void name_cgroup(struct session *session, const struct record *sample)
 {
-	struct record name = { .time = sample->time, .type = RECORD_CGROUP, .value = sample->value };
+	struct record name = { .time = sample->time, .type = RECORD_CGROUP };
 
+	name.value = sample->value;
 	name.name = cgroup_name_to_tell(&session->sampler.cgroup_names, sample->value);
 	if (name.name)
 		pass_on(session, &name);
