@@ -40,4 +40,4 @@ build_programs profev craft
 make_scratch
 export LC_ALL=C ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99
 
-run_cases "$suite"/{crafted,symbols,jit,unwind,recorded}.sh
+run_cases "$suite"/{crafted,symbols,jit,unwind,recorded,copies}.sh

@@ -279,14 +279,14 @@ static bool is_same(struct look *look, struct copy *copy, size_t index)
 	static __u64 words[PAGE_SIZE_MAX / sizeof(__u64)];
 	struct page *page = copy->pages + index;
 	ssize_t size = getpagesize();
+	__u64 address = copy->place.start + index * size;
 
 	if (page->read_at == look->copies->now)
 		return page->is_same;
 	if (!look->has_opened)
 		open_memory(look);
 	page->read_at = look->copies->now;
-	page->is_same = look->memory >= 0 &&
-			pread(look->memory, words, size, copy->place.start + index * size) == size &&
+	page->is_same = look->memory >= 0 && pread(look->memory, words, size, address) == size &&
 			hash_page(words) == page->hash;
 	return page->is_same;
 }
@@ -553,12 +553,12 @@ static void drop_space_if_hit(void *context, void *entry)
 		drop_space(seen->copies, id);
 }
 
-static void drop_member_if_hit(void *context, void *entry)
+static void drop_member_if_spaceless(void *copies, void *entry)
 {
-	const struct loss_seen *seen = context;
 	const struct member *member = entry;
 
-	set_member(seen->copies, member->entry.key, member->space);
+	if (member)
+		set_member(copies, member->entry.key, member->space);
 }
 
 static void follow_spaces(struct text_copies *copies, const struct record *event)
@@ -573,16 +573,20 @@ static void follow_spaces(struct text_copies *copies, const struct record *event
 		take_space_copy(copies, event);
 		break;
 	case RECORD_EXEC:
-	case RECORD_EXIT_SPACE:
 		drop_space(copies, event->space);
 		set_member(copies, event->pid, 0);
+		break;
+	case RECORD_EXIT_SPACE:
+		/* The last to let go of it may be an outsider, with a space of its own. */
+		drop_space(copies, event->space);
+		drop_member_if_spaceless(copies, table_find(&copies->members, event->pid));
 		break;
 	case RECORD_FORK:
 		set_member(copies, event->pid, event->space);
 		break;
 	case RECORD_LOST:
 		table_for_each(&copies->spaces, drop_space_if_hit, &seen);
-		table_for_each(&copies->members, drop_member_if_hit, &seen);
+		table_for_each(&copies->members, drop_member_if_spaceless, copies);
 		break;
 	}
 }
@@ -593,7 +597,7 @@ void text_copies_update(struct text_copies *copies, const struct record *event)
 		take_load(copies, event);
 	else if (event->type == RECORD_FILE)
 		take_file(copies, event);
-	else if (copies->spaces.count)
+	else if (copies->spaces.count || copies->members.count)
 		follow_spaces(copies, event);
 }
 

@@ -137,7 +137,9 @@ static void look_at_file(pid_t pid, struct mapping *mappings, size_t count, plac
 			 void *context)
 {
 	struct identity identity = {};
-	struct record record = { .type = RECORD_FILE, .name = mappings->name, .identity = &identity };
+	struct record record = {
+		.type = RECORD_FILE, .name = mappings->name, .identity = &identity,
+	};
 	struct mapped_file file = { open_mapped(pid, mappings), &record, mappings, count };
 	struct elf_file elf = {};
 	struct stat status;
