@@ -101,6 +101,31 @@ case_a_JITs_name_ends_with_its_memory_but_not_with_its_protection()
 	     'f ;[unknown] ;g ;[unknown] (/tmp/perf-4000001.map);'
 }
 
+case_a_caller_keeps_its_name_while_its_page_is_writable()
+{
+	jit_script <<-END | exported
+		load space=1 start=8192 end=12288
+		name 2 2 caller
+		name 2 2 called 8192 8200
+		unload space=1 start=4096 end=8192 cause=3 time=10
+		sample pid=4000001 start=8192 stack=4100 time=20
+	END
+	same "$(quiet_perf script -F ip,sym | awk 'NF { print $2 }' | xargs)" 'called caller'
+}
+
+case_an_unmap_settles_which_of_two_names_it_was()
+{
+	jit_script <<-END | exported
+		name 0 5 f
+		at 10
+		unload space=1 start=4096 end=8192 cause=9 time=30
+		load space=1 start=4096 end=8192 cause=2
+		at 40
+		name 20 50 g
+	END
+	same "$(functions)" 'f;g;'
+}
+
 case_a_child_has_its_parents_JIT_names_as_of_the_fork()
 {
 	jit_script <<-END | exported
@@ -149,4 +174,23 @@ case_a_perf_map_that_was_not_recorded_gets_a_warning()
 	exported <lines
 	rm "$map"
 	has err "viewers will take names from $map"
+}
+
+# Flag 256 is for a list of one moment, as Java writes.
+case_names_of_one_moment_are_doubted_once_other_code_is_known_to_have_run()
+{
+	moment='jit-name space=1 flags=256 offset=0 start=4096 end=4112'
+	printf '%s\n' 'at 10' "$moment value=20 name=f" 'at 30' >listed
+	jit_script <listed | exported
+	same "$(functions)" 'f;f;'
+	has err '2 samples have names that their JIT gave only later, or in a list of one moment'
+
+	rm -r perf.data*
+	echo 'at 40 4200' | cat listed - | jit_script | exported
+	same "$(functions)" 'f or other code;f or other code;[unknown];'
+	has err '1 functions are called "NAME or other code"'
+
+	rm -r perf.data*
+	echo "$moment value=50 name=g" | cat listed - | jit_script | exported
+	same "$(functions)" 'f or other code;f or g or other code;'
 }

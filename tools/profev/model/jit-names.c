@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "../lib/util.h"
+#include "../sources/jit-file.h"
 #include "jit-names.h"
 
 #define SEVERAL		"[one of several functions]"
@@ -16,6 +17,9 @@
 
 /* A name that covers more than so many others is not compared with each. */
 #define RIVALS_MAX	16
+
+/* With more, an address that is mapped again gets all the names that it ever has. */
+#define REOPENED_MAX	64
 
 /* Far longer than the recorder takes to notice a line. */
 #define LATE		(500 * NSEC_PER_MSEC)
@@ -30,13 +34,14 @@ struct list {
 	struct entry entry;
 	struct name *names;
 	size_t count, room;
+	bool of_moments, drops_code;
 };
 
 struct jit_space {
 	struct entry entry;
 	__u64 birth;		/* the number of its first record */
 	__u64 time;
-	const struct list *list;
+	struct list *list;
 	size_t opened, settled;	/* so many names have passed their first time, and second */
 	struct images now;
 	struct images ever;	/* all whose times are not exact; filled when first needed */
@@ -131,9 +136,19 @@ static void advance(struct jit_names *names, struct jit_space *space, __u64 time
 		apply(names, &space->now, &list->names[space->opened++], false);
 }
 
+/* Of two moments' names for an address, each is right then, and neither need be in between. */
+static void add_moment(struct jit_names *names, struct jit_space *space, struct list *list,
+		       const struct name *name)
+{
+	const struct image *old = images_overlap(&space->now, name->start, name->end);
+
+	list->of_moments = true;
+	list->drops_code |= old && strcmp(old->file->name, or_empty(name->text));
+	apply(names, &space->now, name, true);
+}
+
 /* Sees to it that the times of two names are the same, or do not overlap. */
-static void add_name(struct jit_names *names, const struct jit_space *space,
-		     const struct record *record)
+static void add_name(struct jit_names *names, struct jit_space *space, const struct record *record)
 {
 	struct list *list = table_find(&names->lists, space->birth);
 	struct name name = {
@@ -159,6 +174,8 @@ static void add_name(struct jit_names *names, const struct jit_space *space,
 		list->names = must_have(reallocarray(list->names, list->room, sizeof(name)));
 	}
 	list->names[list->count++] = name;
+	if (record->flags & JIT_NAME_OF_A_MOMENT)
+		add_moment(names, space, list, &name);
 }
 
 static struct jit_space *get_space(struct jit_names *names, __u64 id)
@@ -192,6 +209,16 @@ static void end_space(struct jit_names *names, __u64 id)
 	free_space(space);
 }
 
+/* A name that is not yet settled may be for what is mapped there next. */
+static void unmap(struct jit_space *space, const struct record *unload)
+{
+	if (!images_overlap(&space->now, unload->start, unload->end))
+		return;
+	images_remove(&space->now, unload->start, unload->end);
+	if (space->opened - space->settled <= REOPENED_MAX)
+		space->opened = space->settled;
+}
+
 void jit_names_update(struct jit_names *names, const struct record *record)
 {
 	struct jit_space *space;
@@ -215,7 +242,7 @@ void jit_names_update(struct jit_names *names, const struct record *record)
 		/* Code that is made writable for a moment keeps its name. */
 		space = jit_names_at(names, record->space, record->time);
 		if (space && record->cause != PROFEV_CAUSE_MPROTECT)
-			images_remove(&space->now, record->start, record->end);
+			unmap(space, record);
 		break;
 	case RECORD_JIT_NAME:
 		space = get_space(names, record->space);
@@ -240,6 +267,7 @@ struct jit_answer jit_name_of(struct jit_names *names, struct jit_space *space, 
 {
 	const struct image *image = images_find(&space->now, address);
 	const struct list *list = space->list;
+	bool is_late;
 
 	if (!image && list && space->settled < list->count) {
 		for (size_t i = 0; !space->has_ever && i < list->count; i++)
@@ -252,9 +280,19 @@ struct jit_answer jit_name_of(struct jit_names *names, struct jit_space *space, 
 	}
 	if (!image)
 		return (struct jit_answer){};
+	is_late = list && (list->of_moments || image->time > space->time + LATE);
 	return (struct jit_answer){
-		image->file, image->file->flags & DOUBTFUL, image->time > space->time + LATE
+		.function = image->file,
+		.is_doubtful = image->file->flags & DOUBTFUL,
+		.is_late = is_late,
+		.drops_code = is_late ? &list->drops_code : NULL,
 	};
+}
+
+void jit_names_note_unlisted(struct jit_space *space)
+{
+	if (space->list)
+		space->list->drops_code = true;
 }
 
 static void free_list(void *entry)

@@ -23,7 +23,9 @@ struct jit_names {
 struct jit_answer {
 	struct file *function;	/* its name is all that it has; NULL: there is none */
 	bool is_doubtful;	/* the name says that it was one of several */
-	bool is_late;		/* the runtime gave it long after that time */
+	bool is_late;		/* the runtime gave it long after that time, or for one moment */
+	/* If so: whether it has dropped code without a word. Read this after the last sample. */
+	const bool *drops_code;
 };
 
 /* Takes every record but the samples. */
@@ -32,6 +34,9 @@ void jit_names_update(struct jit_names *names, const struct record *record);
 /* Returns NULL if nothing in that address space has a name. Times must never decrease. */
 struct jit_space *jit_names_at(struct jit_names *names, __u64 space, __u64 time);
 struct jit_answer jit_name_of(struct jit_names *names, struct jit_space *space, __u64 address);
+
+/* Code has run in that space's anonymous memory to which the runtime never gave a name. */
+void jit_names_note_unlisted(struct jit_space *space);
 
 /* Frees every function too, held or not. */
 void jit_names_free(struct jit_names *names);

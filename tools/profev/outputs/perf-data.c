@@ -264,6 +264,7 @@ bool export_perf_data(struct export *export)
 		table_for_each(&data.threads, retire_exited_leader, &data);
 		perf_maps_finish(&data.maps);
 		perf_file_end(&data.file);
+		perf_jit_finish(&data.maps.jit);
 		symbol_files_publish(&data.maps.binaries.symbol_files, &export->draft);
 		binaries_warn(&data.maps.binaries);
 		perf_jit_warn(&data.maps.jit);

@@ -19,8 +19,10 @@ struct perf_jit {
 	struct image image;		/* where each process has that */
 	struct elf_function *functions;
 	size_t count, room;
+	struct table late_slots;	/* those whose names may turn out to be in doubt */
 
 	__u64 doubtful, late;		/* samples */
+	size_t marked;			/* functions */
 	__u32 unchecked_pid, last_pid;
 };
 
@@ -34,6 +36,8 @@ void perf_jit_translate(struct perf_jit *jit, struct jit_space *space, const str
 /* Notes that viewers are left to look for the names of that process themselves. */
 void perf_jit_leave(struct perf_jit *jit, __u32 pid);
 
+/* After the last sample, and before the file of symbols is written. */
+void perf_jit_finish(struct perf_jit *jit);
 void perf_jit_warn(const struct perf_jit *jit);
 void perf_jit_free(struct perf_jit *jit);
 

@@ -16,6 +16,7 @@
 
 #define MAP_SIZE_MAX	(1 << 30)
 #define BUFFER_UNIT	1024		/* stdio writes a multiple of this when it is full */
+#define HOTSPOT_SIZE	" 0x000"	/* how Java, which writes only when asked, pads a size */
 
 #define DUMP_MAGIC	0x4a695444
 #define DUMP_OWN_CLOCK	1
@@ -88,6 +89,8 @@ static void read_map(struct reading *reading)
 		record.start = strtoull(line, &after_start, 16);
 		length = strtoull(after_start, &name, 16);
 		record.name = name + strspn(name, " ");
+		if (!strncmp(after_start, HOTSPOT_SIZE, strlen(HOTSPOT_SIZE)))
+			record.flags = JIT_NAME_OF_A_MOMENT;
 		if (*after_start == ' ' && *name == ' ')
 			pass_name(reading, &record, length);
 	}

@@ -6,6 +6,9 @@
 
 #include "record.h"
 
+/* A flag of a RECORD_JIT_NAME: it is from a list of the code of one moment, not from a log. */
+#define JIT_NAME_OF_A_MOMENT	0x100
+
 /* A perf map or a jitdump, which a runtime is writing. */
 struct jit_file {
 	/* Filled in by the caller; the rest starts zeroed. */
