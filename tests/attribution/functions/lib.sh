@@ -42,17 +42,20 @@ add_subject()
 	mkdir -p "$bin"
 	"${cc[@]}" -shared -DNAME=first -DPLACE=1 -o "$bin/libfirst.so" "$library"
 	"${cc[@]}" -shared -DNAME=second -DPLACE=2 -o "$bin/libsecond.so" "$library"
+	"${cc[@]}" -shared -DNAME=gone -DPLACE=3 -o "$bin/libgone.so" "$library"
+	"${cc[@]}" -pie -DNAME=older -DPLACE=0 -o "$bin/older" "$functions/alone.c"
+	"${cc[@]}" -pie -DNAME=newer -DPLACE=1 -o "$bin/newer" "$functions/alone.c"
 	"${cc[@]}" -pie -pthread -DNAME=own -DPLACE=0 -o "$bin/subject" "$functions/subject.c" \
 		"$library" "$top/demo/work.c" -L "$bin" -lfirst -lsecond -Wl,-rpath,/guest
 }
 
 # in_guest KERNEL_DIR [EXEC-OPTION]... -- COMMAND...: with the modules and all of $scratch/bin.
 # The clock counts 4 ns for an instruction, so that a busy host does not thin out the
-# samples, and addresses are the same in every run.
+# samples, and addresses are the same in every run. With ACPI, Linux distrusts such a timer.
 in_guest()
 {
 	local kernel=$1 file
-	local options=(-t 3600 -q -icount -q shift=2 -a 'tsc_early_khz=1000000 norandmaps')
+	local options=(-t 3600 -q -icount -q shift=2 -a 'tsc_early_khz=1000000 acpi=off norandmaps')
 
 	for file in "$scratch"/bin/*; do
 		options+=(-f "$file")

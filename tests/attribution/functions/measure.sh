@@ -1,10 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# usage: measure.sh PERF WORKLOAD...
+# usage: measure.sh PERF|profev WORKLOAD...
 #
-# In the guest: record each workload with that perf, and leave what it makes of
-# the recording in /results/WORKLOAD/, for table.awk. One that fails leaves nothing.
+# In the guest: record each workload with that, and leave what perf makes of the
+# recording in /results/WORKLOAD/, for table.awk. One that fails leaves nothing.
 
 set -euo pipefail
 . "$(dirname "$0")/workloads.sh"
@@ -24,15 +24,18 @@ measure()
 			samples without_kcore >without
 		fi
 	fi
-	rm -f data addresses
 	mkdir "/results/$1"
-	find . -type f -exec cp -t "/results/$1" {} +
+	for file in truth with without maps messages; do
+		[ ! -e $file ] || cp $file "/results/$1"
+	done
 }
 
-perf=$1
+recorder=$1
+[ "$recorder" = profev ] || perf=$recorder
 # With -a, perf remarks that it cannot unwind the guest's 32-bit init.
 for name in "${@:2}"; do
+	[[ $recorder != profev || $name != data-* ]] || continue
 	# Not in a condition, where "set -e" would do nothing.
 	measure "$name" &
-	wait $! || echo "$perf failed on $name" >&2
+	wait $! || echo "$recorder failed on $name" >&2
 done 2>&1 | sed -u '/^unwind: target platform=x86 /d' >&2

@@ -3,14 +3,14 @@
 #
 # usage: run.sh KERNEL_DIR UNPATCHED_KERNEL_DIR WORKLOAD...
 #
-# Judge the function and the caller that perf gives each sample, and fail if any
-# is worse than on the unpatched kernel. The samples are kept in
+# Judge the function and the caller that perf and profev give each sample, and fail
+# if any is worse than perf's on the unpatched kernel. The samples are kept in
 # build/VERSION/attribution/.
 
 set -euo pipefail
 . "$(dirname "$0")/lib.sh"
 
-# column NAME KERNEL_DIR PERF: start a guest that measures it.
+# column NAME KERNEL_DIR RECORDER: start a guest that measures it.
 column()
 {
 	columns+=("$1")
@@ -26,9 +26,9 @@ need guest programs perf
 make_scratch
 add_subject
 add_perf "$kernel" patched
-[[ ! " ${workloads[*]} " =~ \ (python|node|node-huge|java)\  ]] || need runtimes
+[[ ! " ${workloads[*]} " =~ \ (python|node|node-huge|java|flush-.*)\  ]] || need runtimes
 [[ " ${workloads[*]} " != *' luajit '* ]] || need luajit
-[[ " ${workloads[*]} " != *' java '* ]] || javac -d "$scratch/bin" "$functions/Sort.java"
+[[ ! " ${workloads[*]} " =~ \ (java|flush-.*)\  ]] || javac -d "$scratch/bin" "$functions"/*.java
 
 lock "$results.lock"
 rm -rf "$results"
@@ -36,6 +36,7 @@ say "Booting Linux $(version_of "$kernel") with and without the series; each wor
 column unpatched "$unpatched" perf
 column patched "$kernel" perf
 column series-perf "$kernel" new-perf
+column profev "$kernel" profev
 
 status=0
 for guest in "${guests[@]}"; do
@@ -43,5 +44,5 @@ for guest in "${guests[@]}"; do
 done
 [ $status -eq 0 ] || die "a guest did not finish its workloads"
 cd "$results"
-awk -v columns="${columns[*]}" -v exact=series-perf -v workloads="${workloads[*]}" \
+awk -v columns="${columns[*]}" -v exact=series-perf -v ours=profev -v workloads="${workloads[*]}" \
 	-f "$functions/table.awk"

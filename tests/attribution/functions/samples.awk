@@ -27,7 +27,7 @@ BEGIN { OFS = "\t" }
 	sub(/^[\t ]+[0-9a-f]+ /, "")
 	if (!depth++)
 		image = $NF
-	sub(/ \([^ ]*( \(deleted\))?\)$/, "")
+	sub(/ \([^()]*( \([^()]*\))?\)$/, "")
 	names[depth] = $0
 }
 

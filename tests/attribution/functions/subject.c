@@ -76,11 +76,33 @@ static void untouched(void)
 	RUN(own_hot);
 }
 
+/* profev reads a copy of text, or a perf map, after the samples: at first every 0.1 s. */
+static void live_on(void)
+{
+	usleep(300000);
+}
+
 /* What a program does to get its text onto huge pages. */
 static void replace_text(char *copy)
 {
 	move(copy, own_hot, PAGE, 0);
 	RUN(own_hot);
+	live_on();
+}
+
+static void text_brief(void)
+{
+	move(copy_to_memory(own_hot, NULL, PAGE, ANONYMOUS), own_hot, PAGE, 0);
+	RUN(own_hot);
+}
+
+static void text_fixed(void)
+{
+	static char saved[PAGE];
+
+	copy_to_memory(memcpy(saved, own_hot, PAGE), own_hot, PAGE, ANONYMOUS | MAP_FIXED);
+	RUN(own_hot);
+	live_on();
 }
 
 static void text_anon(void)
@@ -125,6 +147,7 @@ static void text_hugetlb(void)
 	move(copy_to_memory(VACANT, NULL, HUGE_PAGE, ANONYMOUS | MAP_HUGETLB), VACANT,
 	     HUGE_PAGE, 0);
 	RUN_AT(VACANT, first_hot);
+	live_on();
 }
 
 static void move_by(long distance)
@@ -153,6 +176,14 @@ static void into(void)
 	RUN_AT(move(first_hot, second_hot, PAGE, 0), first_hot);
 	RUN(second_before);
 	RUN(second_after);
+}
+
+/* A library's page is moved over one end of that same library's code. */
+static void end(void)
+{
+	map_again(second_before, VACANT, 3 * PAGE);
+	RUN_AT(move(second_before, VACANT + 2 * PAGE, PAGE, 0), second_before);
+	RUN_AT(VACANT + PAGE, second_hot);
 }
 
 /* One library grows to where another has been. */
@@ -209,6 +240,31 @@ static void jit(void)
 	compile(first_hot, VACANT, "older_jitted");
 	RUN_AT(compile(second_hot, VACANT + PAGE, "newer_jitted"), newer_jitted);
 	RUN_AT(VACANT, older_jitted);
+}
+
+static void jit_reuse(void)
+{
+	RUN_AT(compile(first_hot, VACANT, "older_jitted"), older_jitted);
+	live_on();
+	or_die(munmap(VACANT, PAGE));
+	RUN_AT(compile(second_hot, VACANT, "newer_jitted"), newer_jitted);
+}
+
+/* A JIT takes the page that a copy of the text has had. */
+static void jit_on_text(void)
+{
+	text_fixed();
+	RUN_AT(compile(first_hot, own_hot, "jitted"), jitted);
+}
+
+static void deleted(void)
+{
+	void *library = dlopen("./libgone.so", RTLD_NOW);
+
+	if (!library)
+		errx(EXIT_FAILURE, "%s", dlerror());
+	or_die(unlink("libgone.so"));
+	RUN_AT(dlsym(library, "gone_hot"), gone_hot);
 }
 
 static __attribute__((noipa)) void called_hot(void)
@@ -290,7 +346,9 @@ int main(int argc, char **argv)
 		ACTION(text_file), ACTION(text_unmapped), ACTION(text_hugetlb), ACTION(up),
 		ACTION(down), ACTION(over), ACTION(into), ACTION(grow), ACTION(keep), ACTION(back),
 		ACTION(stale), ACTION(reprotect), ACTION(jit), ACTION(jit_caller), ACTION(arena),
-		ACTION(raise_break), ACTION(migrate), ACTION(text_between),
+		ACTION(raise_break), ACTION(migrate), ACTION(text_between), ACTION(text_brief),
+		ACTION(text_fixed), ACTION(end), ACTION(jit_reuse), ACTION(jit_on_text),
+		ACTION(deleted),
 	};
 
 	for (size_t i = 0; argc == 2 && i < sizeof(actions) / sizeof(*actions); i++) {

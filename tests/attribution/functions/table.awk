@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
-# usage: awk -v columns='NAME...' -v exact='NAME...' -v workloads='NAME...' -f table.awk
+# usage: awk -v columns='NAME...' -v exact='NAME...' -v ours=NAME -v workloads='NAME...' -f table.awk
 #
 # Lay out what measure.sh has left in ./COLUMN/WORKLOAD/, and fail if any column is
 # worse than the first. The "exact" ones must also name all of a module's functions;
-# they are other programs, so may choose another of a function's aliases.
+# they are other programs, so may choose another of a function's aliases. "Ours"
+# must be right wherever anything names the code, and never wrong. It samples no data.
 
 function exists(file, line, status)
 {
@@ -28,9 +29,20 @@ function is_exact(column)
 	return index(" " exact " ", " " column_name[column] " ")
 }
 
+function is_ours(column)
+{
+	return column_name[column] == ours
+}
+
+function has_no_part(column)
+{
+	return is_ours(column) && workload ~ /^data-/
+}
+
+# "OLD or NEW" is how profev says that it does not know.
 function is_name(text)
 {
-	return text != "" && text !~ /^\[/
+	return text != "" && text !~ /^\[| or /
 }
 
 function fault(column, text)
@@ -100,19 +112,41 @@ function is_worse(column, part)
 	       share(column, part, "wrong") > share(1, part, "wrong")
 }
 
+function is_right(column)
+{
+	return share(column, 2, "right") + share(column, 3, "right") == 2
+}
+
+# Nothing names mremap-stale's code. In text-brief, the process has gone before a
+# recorder can see what it has copied; perf names that code without looking.
+function judge_ours(column)
+{
+	if (share(column, 2, "wrong") || share(column, 3, "wrong"))
+		fault(column, "is wrong")
+	else if (workload == "text-brief" && is_worse(column, 2))
+		faults = faults "  (a known miss)"
+	else if (is_worse(column, 2) || is_worse(column, 3))
+		fault(column, "is worse")
+	else if (workload != "mremap-stale" && !is_right(column))
+		fault(column, "is not right")
+}
+
 function known_row(name, kcore, column, row)
 {
 	split("", count)
 	faults = ""
 	for (column = 1; column in column_name; column++) {
+		if (has_no_part(column))
+			continue
 		mark(column, kcore, name)
 		row = row cell(verdict_of(column, 2) ", " verdict_of(column, 3))
 		if (count[column] < (workload ~ /^data-/ ? 1 : FEWEST))
 			fault(column, "has too few samples")
+		else if (is_ours(column))
+			judge_ours(column)
 		else if (is_worse(column, 2) || is_worse(column, 3))
 			fault(column, "is worse")
-		else if (is_exact(column) && workload ~ /^module-/ &&
-			 share(column, 2, "right") + share(column, 3, "right") < 2)
+		else if (is_exact(column) && workload ~ /^module-/ && !is_right(column))
 			fault(column, "is not right")
 	}
 	return row faults
@@ -133,6 +167,8 @@ function maps_row(column, file, line, maps, row)
 {
 	faults = ""
 	for (column = 1; column in column_name; column++) {
+		if (has_no_part(column))
+			continue
 		file = path(column, "maps")
 		while ((getline line <file) > 0)
 			maps[column]++
@@ -197,10 +233,38 @@ function program_row(side, kcore, column, row)
 			fault(column, "has too few samples")
 		else if (count[1] && count[column] && (has_fewer_names(column, 2) || has_fewer_names(column, 3)))
 			fault(column, "names fewer")
+		else if (is_ours(column) && workload == "node-huge" && side == "user" &&
+			 share(column, 2, "named") < 0.98)
+			fault(column, "does not name the huge pages")
 		if (column > 1 && !is_exact(column))
 			compare_names(column)
 	}
 	return row faults
+}
+
+# Flush.java: a thread has the name of the only class that it runs. Addresses are
+# reused without a word, so no profiler can be right, and ours must not be wrong.
+function flush_row(column, file, line, field, row)
+{
+	split("", count)
+	faults = ""
+	for (column = 1; column in column_name; column++) {
+		file = path(column, "with")
+		while ((getline line <file) > 0) {
+			split(line, field, "\t")
+			if (field[4] ~ /^Work/ && field[2] ~ /Work/)
+				count[column, !is_name(field[2]) ? "doubt" : \
+					      index(field[2], field[4]) ? "right" : "wrong"]++
+		}
+		close(file)
+		row = row cell(sprintf("%d, %d, %d", count[column, "right"], count[column, "doubt"],
+				       count[column, "wrong"]))
+		if (count[column, "right"] + count[column, "doubt"] + count[column, "wrong"] < FEWEST)
+			fault(column, "has too few samples")
+		else if (is_ours(column) && count[column, "wrong"])
+			fault(column, "is wrong")
+	}
+	add_row("flushed", "user", row faults, row faults)
 }
 
 function print_table(table, title, label, column, heading)
@@ -222,6 +286,8 @@ BEGIN {
 		before = rows
 		if (exists(path(1, "truth"))) {
 			known_rows()
+		} else if (workload ~ /^flush-/) {
+			flush_row()
 		} else {
 			add_row("programs", "user", program_row("user", "with"), program_row("user", "without"))
 			add_row("programs", "kernel", program_row("kernel", "with"), program_row("kernel", "without"))
@@ -233,6 +299,7 @@ BEGIN {
 	}
 	print_table("known", "The function, and its caller", "truth")
 	print_table("programs", "Samples with a named function, and with a named caller", "code")
+	print_table("flushed", "Samples with the right name, one that says it is in doubt, and a wrong one", "code")
 	for (key in compared)
 		addresses++
 	if ("programs" in tables)

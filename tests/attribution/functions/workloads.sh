@@ -3,13 +3,15 @@
 #
 # For the guest. Each workload leaves perf's recording in ./data, and in ./truth
 # what the subject or a module has said of its loops. $perf is the perf to use.
+# If $recorder is profev, that records, and ./data is its export.
 
 functions=$(dirname "${BASH_SOURCE[0]}")
-perf=perf
+perf=perf recorder=perf
 
 frames=(-e cpu-clock:u -F 1000 -g)
 dwarf=(-e cpu-clock:u -F 1000 --call-graph 'dwarf,2048')
 faults=(-e page-faults:u -c 1 -d)
+keep_files=()
 
 workload_names=()
 declare -A workload_commands=()
@@ -24,7 +26,25 @@ workload()
 # record [OPTION]... -- COMMAND...: with no cache, so that no run affects the next.
 record()
 {
-	"$perf" record -q -N -o data "$@"
+	if [ "$recorder" = profev ]; then
+		record_with_profev "$@"
+	else
+		"$perf" record -q -N -o data "$@"
+	fi
+}
+
+# It has perf's options, but for the event. An export moves some code to spare
+# addresses, so the true ones come from the recording.
+record_with_profev()
+{
+	[ "$1" != -a ] || set -- "$2" "$3" -a "${@:4}"
+	if ! { profev record -f -o recording "${keep_files[@]}" "${@:3}" &&
+	       profev export -f -o data recording; } 2>messages; then
+		cat messages >&2
+		return 1
+	fi
+	profev report --samples --json recording |
+		sed -n 's/.*"address":"0x0*\([^"]*\)".*/\1/p' >addresses
 }
 
 # user ACTION OPTION...
@@ -117,8 +137,15 @@ with_huge_pages()
 	"$@"
 }
 
+# gone COMMAND: its files are not there afterwards.
+gone()
+{
+	keep_files=(--keep-files)
+	record "${frames[@]}" -- bash -ec "$1" >truth
+}
+
 workload untouched user untouched "${frames[@]}"
-for name in anon shared memfd file unmapped between; do
+for name in anon shared memfd file unmapped between fixed brief; do
 	workload "text-$name" user "text_$name" "${frames[@]}"
 done
 workload text-hugetlb with_huge_pages user text_hugetlb "${frames[@]}"
@@ -126,6 +153,7 @@ workload mremap-up user up "${frames[@]}"
 workload mremap-down user down "${frames[@]}"
 workload mremap-file user over "${frames[@]}"
 workload mremap-into user into "${frames[@]}"
+workload mremap-end user end "${frames[@]}"
 workload mremap-grow user grow "${frames[@]}"
 workload mremap-stale user stale "${frames[@]}"
 for name in keep back down grow; do
@@ -135,6 +163,13 @@ workload dwarf-all user keep -a "${dwarf[@]}"
 workload reprotect user reprotect "${frames[@]}"
 workload jit-merge user jit "${frames[@]}"
 workload jit-caller user jit_caller "${frames[@]}"
+workload jit-reuse user jit_reuse "${frames[@]}"
+workload jit-on-text user jit_on_text "${frames[@]}"
+workload gone-library gone 'cp /guest/libgone.so .; subject deleted'
+workload gone-replaced gone 'cp /guest/older program; ./program; rm program
+	cp /guest/newer program; ./program'
+workload gone-container gone 'mkdir root
+	unshare --mount sh -ec "mount -t tmpfs none root; cp /guest/older root; root/older"'
 workload data-heap user raise_break "${faults[@]}"
 workload data-arena user arena "${faults[@]}"
 workload data-mremap without_truth user up "${faults[@]}"
@@ -162,6 +197,11 @@ workload node program node --perf-basic-prof -e "$javascript"
 workload node-huge program node --perf-basic-prof --use-largepages=on -e "$javascript"
 workload java program java -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:+PreserveFramePointer \
 	-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit -cp /guest Sort
+flushing=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xbatch -XX:ReservedCodeCacheSize=3m
+	-XX:SweeperThreshold=0.01 '-XX:CompileCommand=compileonly,Work*::*' -cp /guest)
+workload flush-exit program java "${flushing[@]}" \
+	-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit Flush 12
+workload flush-jcmd program java "${flushing[@]}" Flush 12 6
 workload luajit program luajit -e 'local t = {}
 for i = 1, 100000 do t[i % 1000] = tostring(i):rep(3) end
 for i = 1, 2e7 do t[1] = i end'
