@@ -4,7 +4,7 @@
 # usage: profile.sh COMMAND VMLINUX SECONDS RESULTS CALL_GRAPH
 #
 # The guest's half of "make profile". perf runs here too, since only here are
-# the runtimes' maps and whatever COMMAND has built. RESULTS is the host's name
+# the runtimes' maps and this kernel's modules. RESULTS is the host's name
 # for /results. If COMMAND is stopped after SECONDS, that gets a file "partial".
 
 set -eu
@@ -34,19 +34,26 @@ fi
 [ ! -d /guest/var ] || cp -a /guest/var/tmp/. /tmp
 
 status=0 SECONDS=0
-timeout -k 20 "$3" profev record --call-graph "$5" -o /results/recording.profev -- \
-	bash -c -- "$1" || status=$?
+timeout -k 20 "$3" profev record --keep-files --call-graph "$5" \
+	-o /results/recording.profev -- bash -c -- "$1" || status=$?
 if (($3 && SECONDS >= $3 && (status == 124 || status == 137))); then
 	status=124
 	touch /results/partial
 fi
 
-# The perf.data has the path of its folder of symbols, which is to hold on the host.
+# The paths in the perf.data are to hold on the host. So the results get the host's name
+# for them, and the files that only we have are put out of reach, in favour of their copies.
+find /tmp /dev/shm -xdev -type f ! -name 'perf-*.map' -delete
 [[ $4 != /var/tmp* ]] || rm /var/tmp
 mkdir -p "$4"
-[[ $4 = /tmp || $4 = / ]] || mount --bind /results "$4"
 cd /results
-profev export --format perf "${search[@]}" -o "$4/perf.data" recording.profev
+if [[ $4 = /tmp || $4 = / ]]; then
+	cp -R recording.profev* "$4"
+else
+	mount --bind /results "$4"
+fi
+[[ $4/ = /results/* ]] || mount -t tmpfs none /results
+profev export --format perf "${search[@]}" -o "$4/perf.data" "$4/recording.profev"
 [ . -ef "$4" ] || cp -R "$4"/perf.data* .
 profev export --format trace -o timeline.json recording.profev
 perf script --force --no-inline -i perf.data -F comm,ip,sym,dso >/tmp/.stacks

@@ -90,6 +90,7 @@ done < <(named_files)
 mkdir -p "$results"
 rm -f "$results"/{recording.profev,perf.data,timeline.json,stacks.txt,flamegraph.svg,perf-*.map} \
 	"$results/partial"
+rm -rf "$results/recording.profev.files"
 
 status=0
 # shellcheck disable=SC2016
@@ -121,7 +122,7 @@ In ${results#"$PWD"/}:
   flamegraph.svg     open it in a browser; stacks.txt is what it shows
   timeline.json      for Perfetto or the Firefox Profiler
   perf.data          for perf report -i, hotspot or samply import
-  recording.profev   for profev report
+  recording.profev   for profev report; recording.profev.files has its programs
 EOF
 ! compgen -G "$results/perf-*.map" >/dev/null ||
 	echo "  perf-PID.map       copy it to /tmp if those tools lack the names of JIT code"

@@ -111,16 +111,27 @@ case_moved_code()
 case_a_program_in_a_container_that_has_gone()
 {
 	profiled
-	expect 0 export -o perf.data "$results/recording.profev"
+	hot server server_hot server_caller
+
+	# And without the files that were kept.
+	cp "$results/recording.profev" .
+	expect 0 export -o perf.data recording.profev
 	grep -q 'no symbols for .*/app/server' err
 	perf buildid-cache --add "$scratch/profiled/image/app/server"
 	quiet_perf script --no-inline -F comm,ip,sym >lines
 	hot server server_hot server_caller lines
 
 	rm -r .debug
-	expect 0 export -f --search "$scratch/profiled/image" -o perf.data "$results/recording.profev"
+	expect 0 export -f --search "$scratch/profiled/image" -o perf.data recording.profev
 	quiet_perf script --no-inline -F comm,ip,sym >lines
 	hot server server_hot server_caller lines
+}
+
+case_a_program_that_only_the_guest_had()
+{
+	profiled
+	hot in-tmp pie_hot pie_caller
+	hot in-results pie_hot pie_caller
 }
 
 case_a_modules_init_function()

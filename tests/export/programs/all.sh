@@ -31,6 +31,11 @@ hostile="/tmp/\\');x('<a>& 12"
 cp pie "$hostile"
 "$hostile"
 
+for folder in tmp results; do
+	cp pie /$folder/in-$folder
+	/$folder/in-$folder
+done
+
 ./jit-map
 ./jit-dump dump
 
