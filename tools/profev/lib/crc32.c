@@ -58,13 +58,16 @@ __u32 crc32c_by_table(__u32 crc, const void *data, size_t size)
 __attribute__((__target__("sse4.2")))
 static __u32 by_instruction(__u32 crc, const __u8 *byte, size_t size)
 {
-	crc = ~crc;
+	__u64 wide = ~crc;
+
+#pragma GCC unroll 8
 	for (; size >= sizeof(__u64); size -= sizeof(__u64), byte += sizeof(__u64)) {
 		__u64 word;
 
 		memcpy(&word, byte, sizeof(word));
-		crc = __builtin_ia32_crc32di(crc, word);
+		wide = __builtin_ia32_crc32di(wide, word);
 	}
+	crc = wide;
 	while (size--)
 		crc = __builtin_ia32_crc32qi(crc, *byte++);
 	return ~crc;

@@ -14,6 +14,13 @@
 #define BLOCK_SIZE	4000		/* about the most that a cut takes with it */
 #define BLOCK_MAX	(60 << 10)	/* with the longest record at its end */
 
+/* What the commonest types use; see record.h. */
+#define EXIT_FIELDS	(1 << FIELD_PID | 1 << FIELD_TID | 1 << FIELD_SPACE | 1 << FIELD_CAUSE)
+#define COPY_FIELDS	(EXIT_FIELDS | 1 << FIELD_VALUE)
+#define UNLOAD_FIELDS	(EXIT_FIELDS | 1 << FIELD_START | 1 << FIELD_END)
+#define LOAD_FIELDS	(UNLOAD_FIELDS | 1 << FIELD_FILE | 1 << FIELD_OFFSET)
+#define SAMPLE_FIELDS	(EXIT_FIELDS | 1 << FIELD_START | 1 << FIELD_FLAGS | 1 << FIELD_VALUE)
+
 static_assert(BLOCK_SIZE + 2 * NAME_SIZE_MAX + NUMBER_MAX * STACK_DEPTH_MAX +
 	      SNAPSHOT_SIZE_MAX + 2048 < BLOCK_MAX,
 	      "a record fits in any block that is not full");
@@ -26,7 +33,22 @@ static inline __u8 *put_number(__u8 *at, __u64 number)
 	return at;
 }
 
-/* For a number below 2^14 that is known only after what follows it. */
+/* The same, for one that often has all its bits: an address space's id. */
+static inline __u8 *put_long_number(__u8 *at, __u64 number)
+{
+	__u64 low = number;
+
+	if (!(number >> 56))
+		return put_number(at, number);
+	/* Spreads eight groups of seven bits over eight bytes. */
+	low = (low & 0x000000000fffffff) | (low & 0x00fffffff0000000) << 4;
+	low = (low & 0x00003fff00003fff) | (low & 0x0fffc0000fffc000) << 2;
+	low = (low & 0x007f007f007f007f) | (low & 0x3f803f803f803f80) << 1;
+	low = htole64(low | 0x8080808080808080);
+	return put_number((__u8 *)memcpy(at, &low, sizeof(low)) + sizeof(low), number >> 56);
+}
+
+/* For a number below 2^14, which need not be known before what follows it. */
 static inline void put_two_bytes(__u8 *at, unsigned int number)
 {
 	at[0] = number | 0x80;
@@ -122,25 +144,41 @@ static bool has_attachments(const struct record *record)
 
 struct fields {
 	__u8 *at;
+	unsigned int used;	/* by this type of record */
 	unsigned int mask;
 };
 
 /* Returns whether @value is news. Most are not, and cost one comparison. */
-static inline bool put_field(struct fields *fields, enum field field, __u64 value, __u64 last)
+static inline __attribute__((__always_inline__))
+bool put_field(struct fields *fields, enum field field, __u64 value, __u64 last)
 {
-	if (value == last)
+	if (!(fields->used & 1 << field) || __builtin_expect(value == last, true))
 		return false;
 	fields->mask |= 1 << field;
-	fields->at = put_number(fields->at, fold_sign(value - last));
+	if (field == FIELD_SPACE || field == FIELD_VALUE)
+		fields->at = put_long_number(fields->at, fold_sign(value - last));
+	else
+		fields->at = put_number(fields->at, fold_sign(value - last));
 	return true;
 }
 
-static __u8 *put_record(__u8 *at, const struct record *record, struct history *history)
+/* Inlined, so that the fields that are not @used cost nothing. */
+static inline __attribute__((__always_inline__))
+__u8 *put_record(__u8 *at, const struct record *record, struct history *history, unsigned int used)
 {
-	struct fields out = { put_number(at + 3, record->time - history->time), 0 };
 	struct record *last = history->last + record->type;
+	struct fields out = { at + 3, used, 0 };
+	__u64 elapsed = record->time - history->time;
 
 	history->time = record->time;
+	*at = record->type;
+	/* In a storm the time takes two bytes, and they need no loop. */
+	if (elapsed >= 1 << 7 && elapsed < 1 << 14) {
+		put_two_bytes(out.at, elapsed);
+		out.at += 2;
+	} else {
+		out.at = put_number(out.at, elapsed);
+	}
 	if (put_field(&out, FIELD_START, record->start, last->start))
 		last->start = record->start;
 	if (put_field(&out, FIELD_END, record->end, last->end))
@@ -165,12 +203,10 @@ static __u8 *put_record(__u8 *at, const struct record *record, struct history *h
 		last->from_tid = record->from_tid;
 	if (put_field(&out, FIELD_VALUE, record->value, last->value))
 		last->value = record->value;
-	if (has_attachments(record)) {
+	if (used & 1 << FIELD_ATTACHMENTS && has_attachments(record)) {
 		out.mask |= 1 << FIELD_ATTACHMENTS;
 		out.at = put_attachments(out.at, record);
 	}
-
-	*at = record->type;
 	put_two_bytes(at + 1, out.mask);
 	return out.at;
 }
@@ -214,14 +250,42 @@ void writer_begin(struct writer *writer, int fd)
 	open_block(writer, mempcpy(writer->buffer, &header, sizeof(header)));
 }
 
-void writer_add(struct writer *writer, const struct record *record)
+static __attribute__((__noinline__)) void next_block(struct writer *writer)
 {
-	writer->next = put_record(writer->next, record, &writer->history);
-	if (writer->next - writer->block < BLOCK_SIZE)
-		return;
 	close_block(writer);
 	if (writer->block - writer->buffer > WRITER_BUFFER - BLOCK_MAX)
 		writer_flush(writer);
+}
+
+static void advance(struct writer *writer, __u8 *next)
+{
+	writer->next = next;
+	if (next - writer->block >= BLOCK_SIZE)
+		next_block(writer);
+}
+
+static __attribute__((__noinline__)) void add_any(struct writer *writer,
+						  const struct record *record)
+{
+	advance(writer, put_record(writer->next, record, &writer->history, ~0U));
+}
+
+void writer_add(struct writer *writer, const struct record *record)
+{
+	struct history *history = &writer->history;
+
+	if (record->type == RECORD_UNLOAD_USER)
+		advance(writer, put_record(writer->next, record, history, UNLOAD_FIELDS));
+	else if (record->type == RECORD_LOAD_USER && !record->name)
+		advance(writer, put_record(writer->next, record, history, LOAD_FIELDS));
+	else if (record->type == RECORD_SAMPLE && !record->stack)
+		advance(writer, put_record(writer->next, record, history, SAMPLE_FIELDS));
+	else if (record->type == RECORD_EXIT_TASK || record->type == RECORD_EXIT_SPACE)
+		advance(writer, put_record(writer->next, record, history, EXIT_FIELDS));
+	else if (record->type == RECORD_COPY_SPACE)
+		advance(writer, put_record(writer->next, record, history, COPY_FIELDS));
+	else
+		add_any(writer, record);
 }
 
 int writer_end(struct writer *writer)

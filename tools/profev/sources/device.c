@@ -194,22 +194,20 @@ static const char *decode(struct device *device, const void *raw, struct record 
 	return fault ? fault : stream1_decode(raw, record);
 }
 
-bool device_take(struct device *device, __u64 until, struct record *record)
+bool device_take_any(struct device *device, __u64 until, struct record *record)
 {
-	const struct profev_header *raw;	/* version 1 starts with its size too */
+	const struct profev_header *raw;	/* version 1 has its size and time there too */
 	const char *fault = "partial record";
-	size_t left;
 
 	if (!device_holds_more(device) && !refill(device))
 		return false;
-	raw = (const void *)((const char *)device->batch + device->next);
-	left = device->filled - device->next;
-	if (left >= sizeof(*raw) && left >= raw->size)
+	raw = device_peek(device);
+	if (raw && raw->time > until)
+		return false;
+	if (raw)
 		fault = decode(device, raw, record);
 	if (fault)
 		die("%s: %s; is the kernel newer than profev?", DEVICE_PATH, fault);
-	if (record->time > until)
-		return false;
 	device->last = raw;
 	device->next += raw->size;
 	return true;

@@ -28,9 +28,9 @@ struct device {
 
 	struct stream1_files files;
 	struct stream2 stream2;
-	const void *last;		/* the record last taken */
+	const void *last;		/* of version 1: the record last taken */
 	size_t next, filled;		/* bytes into @batch */
-	__u64 batch[8192];
+	__u64 batch[65536];		/* the kernel need not cut what fits in here */
 };
 
 /* Asks for the newest stream that the kernel has, and dies, saying why, if there is none. */
@@ -44,13 +44,33 @@ void device_start_samples(struct device *device);
 /* The stream's clock. Every record older than this can be read at once. */
 __u64 device_time(struct device *device);
 
-/* Takes the next record, unless none is waiting or it is later than @until. */
-bool device_take(struct device *device, __u64 until, struct record *record);
-
 /* Whether a record has been read from the kernel and not yet taken. */
 static inline bool device_holds_more(const struct device *device)
 {
 	return device->next < device->filled;
+}
+
+/* The next record, if the whole of it has been read. */
+static inline const struct profev_header *device_peek(const struct device *device)
+{
+	const struct profev_header *raw = (const void *)((char *)device->batch + device->next);
+	size_t left = device->filled - device->next;
+
+	return left >= sizeof(*raw) && left >= raw->size ? raw : NULL;
+}
+
+bool device_take_any(struct device *device, __u64 until, struct record *record);
+
+/* Takes the next record, unless none is waiting or it is later than @until. */
+static inline bool device_take(struct device *device, __u64 until, struct record *record)
+{
+	const struct profev_header *raw = device_peek(device);
+
+	if (!raw || device->version == 1 || raw->time > until ||
+	    !stream2_decode_user_code(raw, record))
+		return device_take_any(device, until, record);
+	device->next += raw->size;
+	return true;
 }
 
 /* Returns a descriptor for a file that the kernel holds for us, or -1. */

@@ -56,20 +56,13 @@ void perf_ring_close(struct perf_ring *ring)
 	ring->control = NULL;
 }
 
-static void copy_out(const struct perf_event_mmap_page *control, void *to, size_t size)
-{
-	const char *data = (const char *)control + control->data_offset;
-	size_t at = control->data_tail & (control->data_size - 1);
-	size_t first = size < control->data_size - at ? size : control->data_size - at;
-
-	memcpy(to, data + at, first);
-	memcpy((char *)to + first, data, size - first);
-}
-
 bool perf_ring_take(struct perf_ring *ring, void *record, size_t size)
 {
 	struct perf_event_mmap_page *control = ring->control;
-	struct perf_event_header header;
+	const char *data = (const char *)control + control->data_offset;
+	size_t at = control->data_tail & (control->data_size - 1), to_end = control->data_size - at;
+	/* Records are aligned, so a header never wraps. */
+	const struct perf_event_header *header = (const void *)(data + at);
 
 	/*
 	 * Pairs with the kernel's barrier between writing a record and the head.
@@ -78,10 +71,13 @@ bool perf_ring_take(struct perf_ring *ring, void *record, size_t size)
 	if (!(__u32)(__atomic_load_n(&control->data_head, __ATOMIC_ACQUIRE) - control->data_tail))
 		return false;
 
-	copy_out(control, &header, sizeof(header));
-	copy_out(control, record, header.size < size ? header.size : size);
+	if (size > header->size)
+		size = header->size;
+	memcpy(record, header, size < to_end ? size : to_end);
+	if (size > to_end)
+		memcpy((char *)record + to_end, data, size - to_end);
 
 	/* The kernel may write over the record as soon as it sees the new tail. */
-	__atomic_store_n(&control->data_tail, control->data_tail + header.size, __ATOMIC_RELEASE);
+	__atomic_store_n(&control->data_tail, control->data_tail + header->size, __ATOMIC_RELEASE);
 	return true;
 }

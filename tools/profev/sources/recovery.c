@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What follows a loss. */
+/* What follows a loss, and what forestalls one. */
+#include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "../lib/util.h"
 #include "recovery.h"
@@ -13,6 +17,25 @@ struct doubt {
 	struct entry entry;	/* by pid */
 	__u64 samples;
 };
+
+/* musl has no wrapper that works. */
+static void set_policy(int policy, int priority)
+{
+	syscall(SYS_sched_setscheduler, 0, policy, &(struct sched_param){ .sched_priority = priority });
+}
+
+static void restore_policy(void)
+{
+	set_policy(SCHED_OTHER, 0);
+}
+
+/* A low nice value would not do: whoever has used up its own slice waits for all others. */
+void recovery_stay_ahead(void)
+{
+	if (syscall(SYS_sched_getscheduler, 0) == SCHED_OTHER &&
+	    !pthread_atfork(NULL, NULL, restore_policy))
+		set_policy(SCHED_FIFO, 1);
+}
 
 /*
  * Replays get at most half of the time. One that a loss has spoilt, when the

@@ -21,6 +21,13 @@ struct recovery {
 	struct table doubts;
 };
 
+/*
+ * For Linux 2.6, where a task that wakes waits until its equal has used up a slice of
+ * 100 ms, which is time enough to fill the buffer. Gives us the lowest real-time
+ * priority if we may have it, but not our children.
+ */
+void recovery_stay_ahead(void);
+
 /* Takes the records that describe the stream itself. */
 void recovery_update(struct recovery *recovery, const struct record *record);
 

@@ -271,11 +271,31 @@ static void add_build_id(struct record *load, struct identity *identity)
 		load->identity = identity;
 }
 
+/* While they watch nobody, most events are nothing to them. */
+static void tell_watchers(struct session *session, const struct record *event)
+{
+	if (event->type == RECORD_LOAD_USER) {
+		if (!session->jit.take_name)
+			return;
+		if (!event->file || session->jit.files.count)
+			jit_watch_update(&session->jit, event);
+		text_copies_update(&session->copies, event);
+	} else if (event->type == RECORD_UNLOAD_USER) {
+		if (session->copies.spaces.count)
+			text_copies_update(&session->copies, event);
+	} else if (session->jit.take_name) {
+		if (event->type == RECORD_FILE || session->jit.runtimes.count)
+			jit_watch_update(&session->jit, event);
+		if (event->type == RECORD_FILE || session->copies.spaces.count)
+			text_copies_update(&session->copies, event);
+	}
+}
+
 static void pass_event(struct session *session, struct record *event)
 {
 	struct identity identity;
 
-	if (!record_is(event, RECORDS_OF_USER_CODE)) {
+	if (event->type != RECORD_LOAD_USER && event->type != RECORD_UNLOAD_USER) {
 		if (event->type == RECORD_SAMPLE) {
 			pass_sample(session, event);
 			return;
@@ -289,18 +309,22 @@ static void pass_event(struct session *session, struct record *event)
 		family_update(&session->family, event);
 		recovery_update(&session->recovery, event);
 	}
-	if (event->type != RECORD_UNLOAD_USER && session->jit.take_name)
-		jit_watch_update(&session->jit, event);
-	if (session->copies.take_record)
-		text_copies_update(&session->copies, event);
+	tell_watchers(session, event);
 	if (session->device.version != 1 || adapt_version_1(session, event))
 		pass_on(session, event);
+}
+
+static __u64 next_sample_time(const struct session *session)
+{
+	const struct record *sample = sampler_peek(&session->sampler);
+
+	return sample ? sample->time : ~0ULL;
 }
 
 /* Each source is in order and complete up to the device's time, so merging needs no queue. */
 static void merge(struct session *session)
 {
-	const struct record *sample;
+	__u64 until, sample_due;
 	struct record event;
 
 	session->now = device_time(&session->device);
@@ -309,11 +333,12 @@ static void merge(struct session *session)
 	sampler_sync(&session->sampler);
 	text_copies_next_batch(&session->copies, session->now);
 
-	sample = sampler_peek(&session->sampler);
-	while (device_take(&session->device, session->now, &event)) {
-		if (sample && sample->time <= event.time) {
+	until = session->now;
+	sample_due = next_sample_time(session);
+	while (device_take(&session->device, until, &event)) {
+		if (sample_due <= event.time) {
 			pass_samples(session, event.time);
-			sample = sampler_peek(&session->sampler);
+			sample_due = next_sample_time(session);
 		}
 		pass_event(session, &event);
 	}
@@ -451,6 +476,8 @@ static bool begin(struct session *session)
 		sampler_start(&session->sampler);
 	else if (session->sample)
 		device_start_samples(&session->device);
+	if (session->device.version != 1 && device_has_samples(&session->device))
+		recovery_stay_ahead();
 	if (session->duration)
 		session->deadline = device_time(&session->device) + session->duration;
 	if (!session->command)

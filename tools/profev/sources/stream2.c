@@ -100,16 +100,10 @@ static void decode_fixed(struct stream2 *stream, const union fixed *raw, struct 
 {
 	switch (record->type) {
 	case RECORD_LOAD_USER:
-		record->space = raw->load.space;
-		record->start = raw->load.start;
-		record->end = raw->load.end;
-		record->offset = raw->load.offset;
-		record->file = raw->load.file;
+		stream2_decode_load(&raw->load, record);
 		break;
 	case RECORD_UNLOAD_USER:
-		record->space = raw->unload.space;
-		record->start = raw->unload.start;
-		record->end = raw->unload.end;
+		stream2_decode_unload(&raw->unload, record);
 		break;
 	case RECORD_COPY_SPACE:
 		record->space = raw->copy.space;
@@ -190,8 +184,10 @@ static const char *attach(struct stream2 *stream, const struct profev_attachment
 	return is_text ? NULL : "name without an end";
 }
 
-static const char *decode_attachments(struct stream2 *stream, const struct profev_header *raw,
-				      struct record *record)
+/* Not inlined, so that the many records without any need save no registers. */
+static __attribute__((__noinline__))
+const char *decode_attachments(struct stream2 *stream, const struct profev_header *raw,
+			       struct record *record)
 {
 	const char *fault = NULL;
 
@@ -204,29 +200,26 @@ static const char *decode_attachments(struct stream2 *stream, const struct profe
 		at += (attachment->size + 7) & ~7U;
 		fault = attach(stream, attachment, record);
 	}
-	return fault;
+	return fault ? fault : record_fault(record);
 }
 
 const char *stream2_decode(struct stream2 *stream, const struct profev_header *raw,
 			   struct record *record)
 {
 	size_t known_size = raw->type < RECORD_TYPES ? fixed_sizes[raw->type] : 0;
-	const char *fault;
 
 	/* Version 2 began with these structures, and they can only grow. */
 	if ((raw->size | raw->fixed_size) % 8 || raw->fixed_size > raw->size ||
 	    raw->fixed_size < (known_size ? known_size : sizeof(*raw)))
 		return "impossible record size";
 
-	*record = (struct record){
-		.time = raw->time,
-		.type = known_size ? raw->type : RECORD_UNKNOWN,
-		.cause = raw->cause,
-		.pid = raw->pid,
-		.tid = raw->tid,
-		.value = known_size ? 0 : raw->type,
-	};
-	decode_fixed(stream, (const union fixed *)raw, record);
-	fault = decode_attachments(stream, raw, record);
-	return fault ? fault : record_fault(record);
+	stream2_decode_header(raw, record);
+	if (known_size) {
+		decode_fixed(stream, (const union fixed *)raw, record);
+	} else {
+		record->type = RECORD_UNKNOWN;
+		record->value = raw->type;
+	}
+	return raw->size > raw->fixed_size ? decode_attachments(stream, raw, record) :
+					     record_fault(record);
 }

@@ -2,6 +2,8 @@
 #ifndef PROFEV_STREAM2_H
 #define PROFEV_STREAM2_H
 
+#include <string.h>
+
 #include "record.h"
 
 /* Where a record's attachments are put. */
@@ -18,5 +20,57 @@ struct stream2 {
 /* @raw is followed by the rest of its size. Returns what is wrong with it, or NULL. */
 const char *stream2_decode(struct stream2 *stream, const struct profev_header *raw,
 			   struct record *record);
+
+static inline void stream2_decode_header(const struct profev_header *raw, struct record *record)
+{
+	const size_t half = sizeof(*record) / 32 * 16;
+
+	/* A compiler would clear the whole with a string instruction that is slow to start. */
+	memset(record, 0, half);
+	memset((char *)record + half, 0, sizeof(*record) - half);
+	record->time = raw->time;
+	record->type = raw->type;
+	record->cause = raw->cause;
+	record->pid = raw->pid;
+	record->tid = raw->tid;
+}
+
+static inline void stream2_decode_load(const struct profev_load_user *load, struct record *record)
+{
+	record->space = load->space;
+	record->start = load->start;
+	record->end = load->end;
+	record->offset = load->offset;
+	record->file = load->file;
+}
+
+static inline void stream2_decode_unload(const struct profev_unload_user *unload,
+					 struct record *record)
+{
+	record->space = unload->space;
+	record->start = unload->start;
+	record->end = unload->end;
+}
+
+/* A short cut for the records that come in storms. Returns false if @raw takes stream2_decode(). */
+static inline bool stream2_decode_user_code(const struct profev_header *raw, struct record *record)
+{
+	const struct profev_load_user *load = (const void *)raw;
+	const struct profev_unload_user *unload = (const void *)raw;
+
+	if (raw->type == PROFEV_UNLOAD_USER && raw->size == sizeof(*unload) &&
+	    raw->fixed_size == sizeof(*unload) && unload->start < unload->end) {
+		stream2_decode_header(raw, record);
+		stream2_decode_unload(unload, record);
+		return true;
+	}
+	if (raw->type == PROFEV_LOAD_USER && raw->size == sizeof(*load) &&
+	    raw->fixed_size == sizeof(*load) && load->start < load->end) {
+		stream2_decode_header(raw, record);
+		stream2_decode_load(load, record);
+		return true;
+	}
+	return false;
+}
 
 #endif
