@@ -12,6 +12,20 @@ set -euo pipefail
 . "$(dirname "$0")/../lib.sh"
 . "$top/scripts/series/series-lib.sh"
 . "$top/scripts/series/quilt-lib.sh"
+. "$top/scripts/kernel/kbuild-lib.sh"
+
+# Kconfig leaves new options off without a word.
+name_options()
+{
+	local option missing=
+
+	! stops_before events || return 0
+	for option in CONFIG_PROFILING=y $(series_options "$scratch/stage"); do
+		option=${option%=*}
+		has_option "$tree" "${option#CONFIG_}" || missing+=" $option"
+	done
+	[ -z "$missing" ] || say "Turn these on in your configuration; olddefconfig does not:$missing"
+}
 
 [[ $# -eq 1 || ($# -eq 2 && $1 = -n) ]] || usage
 open_tree "${*: -1}" "${PART:-}"
@@ -36,3 +50,4 @@ series_files | copy_files "$tree" "$scratch/stage"
 push_series "$scratch/stage"
 carry_over "$scratch/stage" < <(series_files)
 say "Applied ${#patches[@]} patches for Linux $baseline${PART:+, up to the end of $PART,} to $tree"
+name_options
