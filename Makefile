@@ -35,6 +35,9 @@ Run it (on Linux 6.12, or with TREE=dir on a 2.6.0-test2, 6.12 or 7.3 kernel you
   source                  a patched tree to read; builds nothing
   profev                  build the profev command for this machine
 
+Put it on your machine
+  deb [CONFIG=file]       packages of the kernel, with Debian's configuration, and of profev
+
 Patch your own tree
   apply TREE=dir          apply the series for that tree's version, all or nothing
   unapply TREE=dir        take it out again
@@ -45,6 +48,7 @@ Longer checks
   attribution [WORKLOADS=names]
                           perf's functions and callers, without and with the series; profev
   bench [PARTS=names]     what it costs, beside perf (with TREE=, also UNPATCHED=dir)
+  test-deb                boot what "make deb" makes of Debian's configuration, and test it
   test-perf               perf's own tests and the kernel's, without and with the series
   test-kasan              x86_64 under KASAN, with injected faults and stress-ng
   test-scale              profev beside 2,000 processes with a million code mappings
@@ -73,7 +77,7 @@ endef
 
 .PHONY: help run profile test shell kernel source profev apply unapply stress attribution bench \
 	stress-matrix test-perf test-scale test-programs test-kasan mutation \
-	edit refresh checksums lint check-patches mbox dist
+	deb test-deb edit refresh checksums lint check-patches mbox dist
 .NOTPARALLEL:
 
 help:
@@ -117,6 +121,12 @@ profev:
 	@scripts/deps.sh profev
 	@if [ "$$BUILD" ]; then BUILD=$$(realpath -m "$$BUILD"); else unset BUILD; fi; \
 		MAKEFLAGS= $(MAKE) --no-print-directory -C tools/profev
+
+deb:
+	@scripts/deb.sh
+
+test-deb:
+	@tests/debian/check.sh
 
 apply unapply checksums mbox:
 	@scripts/series/$@.sh "$$TREE"

@@ -51,6 +51,8 @@ give_up()
 {
 	[[ " ${missing[*]} " != *" linux-source-6.12 "* ]] ||
 		say "In place of linux-source-6.12, SOURCE= can name a 6.12 tree or tarball."
+	grep -qsx ID=debian /etc/os-release ||
+		say "Other systems have other names: see \"Away from Debian\" in Documentation/applying.md."
 	die "$1; install these, or their like (Debian's names): ${missing[*]}"
 }
 

@@ -1,11 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# usage: debian-source.sh 6.12|7.3 oldest|newest
+# usage: debian-source.sh 6.12|7.3 oldest|newest [config]
 #
 # Fetch that release of Debian's linux-source package into the build folder, and
-# print the path of its tarball. The host's own Debian mirror is asked, for the
-# suites below too; signatures are checked, and no setting of apt's changes.
+# print the path of its tarball; with "config", of linux-config and its compressed
+# configuration for amd64. The host's own Debian mirror is asked, for the suites
+# below too; signatures are checked, and no setting of apt's changes.
 # The status is 69 if the package cannot be had.
 
 set -euo pipefail
@@ -20,7 +21,7 @@ state=$build/debian
 unavailable()
 {
 	say "error: cannot get Debian's $package: $*"
-	say "SOURCE= can name a Linux $baseline tree, git checkout or tarball in its place."
+	say "$substitute in its place."
 	exit 69
 }
 
@@ -60,13 +61,19 @@ fetch()
 {
 	say "Fetching $package $version"
 	private_apt download "$package=$version" || unavailable "the download failed"
-	dpkg-deb --fsys-tarfile "$scratch"/*.deb | tar -xO "./usr/src/$package.tar.xz" >"$tarball.new"
-	mv "$tarball.new" "$tarball"
+	dpkg-deb --fsys-tarfile "$scratch"/*.deb | tar -xO "./usr/src/$member" >"$file.new"
+	mv "$file.new" "$file"
 }
 
-[[ $# -eq 2 && $1 =~ ^[0-9]+\.[0-9]+$ && $2 =~ ^(oldest|newest)$ ]] || usage
-baseline=$1
-package=linux-source-$baseline
+[[ $* =~ ^[0-9]+\.[0-9]+\ (oldest|newest)(\ config)?$ && $# -ge 2 ]] || usage
+package=linux-${3:-source}-$1
+if [ $# -eq 2 ]; then
+	member=$package.tar.xz extension=tar.xz
+	substitute="SOURCE= can name a Linux $1 tree, git checkout or tarball"
+else
+	member=$package/config.amd64_none_amd64.xz extension=xz
+	substitute="CONFIG= can name a kernel configuration, such as one from /boot,"
+fi
 command -v apt-get >/dev/null || unavailable "there is no apt-get"
 need debian
 lock "$state/lock"
@@ -83,6 +90,6 @@ mapfile -t versions < <(apt-cache -c "$apt_config" madison "$package" |
 version=${versions[0]}
 [ "$2" = oldest ] || version=${versions[-1]}
 
-tarball=$state/${package}_$version.tar.xz
-[ -f "$tarball" ] || fetch
-echo "$tarball"
+file=$state/${package}_$version.$extension
+[ -f "$file" ] || fetch
+echo "$file"
