@@ -65,6 +65,23 @@ test_make_run_takes_a_command_and_keeps_its_results()
 	[ "$(cat results/uname)" = "$(version_of "$kernel") x86_64" ]
 }
 
+test_perf_and_bpftrace_know_cgroups_in_the_guest()
+{
+	local programs
+
+	. "$top/scripts/guest/lib.sh"
+	programs=$(programs_kernel "$kernel") || skip "$programs"
+	need perf bpftrace
+	# shellcheck disable=SC2016 # the guest expands it
+	succeeds "$top/scripts/guest/exec.sh" "$programs" 'set -e
+		mkdir /sys/fs/cgroup/inner
+		echo $$ >/sys/fs/cgroup/inner/cgroup.procs
+		perf stat -x , -a -e page-faults -G inner -- ls /
+		bpftrace -e "BEGIN { printf(\"same %d\\n\", cgroup == cgroupid(\"/sys/fs/cgroup/inner\")); exit(); }"'
+	says '^[1-9][0-9]*,,page-faults,inner,'
+	says '^same 1$'
+}
+
 # What is typed before the guest is up may be lost, so type it until it has been read.
 # No tail of the line may end the shell.
 keep_typing()
