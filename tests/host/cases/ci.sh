@@ -20,11 +20,11 @@ ci_fixture()
 	END
 }
 
-test_ci_closes_with_one_total_for_both_kernels()
+test_ci_closes_with_one_total()
 {
 	ci_fixture 0
 	succeeds project/.ci/run
-	closes_with '43 passed, 0 failed, 4 skipped'
+	closes_with '14 passed, 0 failed, 1 skipped'
 	[ "$(grep -c ' passed, ' out)" = 1 ]
 }
 
@@ -33,27 +33,27 @@ test_ci_reports_a_skip_if_7_3_cannot_be_had()
 	ci_fixture 69
 	succeeds project/.ci/run
 	says '^SKIPPED: .* 7.3'
-	closes_with '22 passed, 0 failed, 3 skipped'
+	closes_with '13 passed, 0 failed, 2 skipped'
 }
 
 test_ci_counts_every_kind_of_failure_and_goes_on()
 {
 	ci_fixture 0
-	DIES=lint fails '^FAILED: make lint' project/.ci/run
-	closes_with '42 passed, 1 failed, 4 skipped'
-	DIES='test KERNEL=6.12' FAILS='test KERNEL=7.3' fails '^FAILED: .*7.3' project/.ci/run
-	closes_with '30 passed, 4 failed, 3 skipped'
+	DIES=lint fails '^FAILED: .*make lint' project/.ci/run
+	closes_with '13 passed, 1 failed, 1 skipped'
+	DIES='test' FAILS=lint fails '^FAILED: make test' project/.ci/run
+	closes_with '10 passed, 4 failed, 1 skipped'
 }
 
 test_ci_names_the_failed_cases_in_its_last_lines()
 {
 	ci_fixture 0
-	FAILS='test KERNEL=7.3' fails '^FAILED: .*7.3' project/.ci/run
-	tail -n 5 out | diff - <(printf '%s\n' 'FAILED: make test KERNEL=7.3' '    # got 5' \
-		'    not ok 2 - broken' '    # wanted 4' '40 passed, 3 failed, 4 skipped')
+	FAILS='test' fails '^FAILED: make test' project/.ci/run
+	tail -n 5 out | diff - <(printf '%s\n' 'FAILED: make test' '    # got 5' \
+		'    not ok 2 - broken' '    # wanted 4' '11 passed, 3 failed, 1 skipped')
 }
 
-# The lanes of .ci/run share these programs. One that built an object late would
+# Suites that run at once share these programs. One that built an object late would
 # have them linked again under the other.
 test_shared_test_programs_are_built_under_one_lock()
 {
