@@ -19,6 +19,12 @@ ifneq ($(and $(PART),$(filter-out $(takes-part),$(MAKECMDGOALS))),)
 $(error PART= is only for these targets: $(filter-out help unapply,$(takes-part)))
 endif
 
+# Any other target would overlook ARCH=arm64, and run on x86.
+takes-arm64 = help run shell test stress kernel
+ifneq ($(and $(filter arm64,$(GUEST_ARCH)),$(filter-out $(takes-arm64),$(MAKECMDGOALS))),)
+$(error ARCH=arm64 is only for these targets: $(filter-out help,$(takes-arm64)))
+endif
+
 # $(call with-kernel,run|test): set $kernel to TREE, checked, or to the default.
 with-kernel = kernel=$$(scripts/kernel/kernel-dir.sh $1 "$$TREE") &&
 
@@ -69,6 +75,9 @@ Change and submit
 Settings
   KERNEL=7.3              use Linux 7.3 in place of 6.12
   PART=events             stop after that part of the series; see its "series" file
+  ARCH=arm64              cross-build and boot that, for run, shell, test, stress and kernel
+  CPUS=n                  the guest's processors: up to 8 on i386, otherwise up to 64
+  KVM=no                  emulate the guests although this machine has KVM
   SOURCE=path             a pristine tree, git checkout or tarball, in place of Debian's
   BUILD=dir               where output goes, in place of build/
   RESULTS=dir             the x86-64 guest's /results, in place of build/results
