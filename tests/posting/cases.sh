@@ -312,6 +312,8 @@ list_debian()
 	# That move is not reported, so the moved page keeps the name of the one that it replaces.
 	check 'a move into a library leaves the rest of it' \
 		names mremap-into 'second_hot<call_hot' 'second_before<call_hot' 'second_after<call_hot'
+	check 'a move over one end of a library leaves the rest of it' \
+		names mremap-end 'second_after<call_hot' 'second_hot<call_hot'
 	check 'a move leaves no name for later code' names mremap-stale '[unknown]<call_hot'
 	check "the reproducer's moved code is named" report_says_hot move
 	check "the reproducer's grown code is named" report_says_hot grow

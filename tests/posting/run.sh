@@ -57,6 +57,8 @@ test_programs()
 		samply_finds reprotect subject
 	tap_case 'samply: a move into a library leaves the rest of it' \
 		samply_finds mremap-into libsecond.so libsecond.so libsecond.so
+	tap_case 'samply: a move over one end of a library leaves the rest of it' \
+		samply_finds mremap-end libsecond.so libsecond.so
 	tap_case 'samply: code that is moved over a library is found' samply_finds mremap-file libfirst.so
 }
 
