@@ -31,7 +31,8 @@ static struct process *get_process(struct family *family, __u32 pid)
 	struct process *process = table_find(&family->processes, pid);
 
 	if (!process) {
-		process = zalloc(sizeof(*process));
+		process = must_have(malloc(sizeof(*process)));
+		*process = (struct process){};
 		table_add(&family->processes, &process->entry, pid);
 	}
 	return process;
@@ -52,7 +53,11 @@ static void remove_thread(struct family *family, struct thread *thread, __u64 ti
 	if (!thread)
 		return;
 	process = thread->process;
-	forget(&family->threads, thread);
+	table_remove(&family->threads, &thread->entry);
+	if (family->spare_thread)
+		free(thread);
+	else
+		family->spare_thread = thread;
 	if (--process->threads)
 		return;
 	process->dead = true;
@@ -63,8 +68,9 @@ static void remove_thread(struct family *family, struct thread *thread, __u64 ti
 static void add_thread(struct family *family, __u32 pid, __u32 tid, __u64 time)
 {
 	struct thread *old = table_find(&family->threads, tid);
-	struct thread *thread = zalloc(sizeof(*thread));
+	struct thread *thread = family->spare_thread ?: zalloc(sizeof(*thread));
 
+	family->spare_thread = NULL;
 	thread->process = get_process(family, pid);
 	thread->process->threads++;
 	thread->process->dead = false;
@@ -257,5 +263,7 @@ void family_free(struct family *family)
 {
 	table_clear(&family->processes, free);
 	table_clear(&family->threads, free);
+	free(family->spare_thread);
+	family->spare_thread = NULL;
 	table_clear(&family->spaces, free);
 }

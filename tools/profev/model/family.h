@@ -20,6 +20,7 @@ struct family {
 	struct table processes, threads, spaces;
 	__u64 replays, next_sweep;
 	bool replay_is_whole;
+	struct thread *spare_thread;	/* one often starts just after another has ended */
 };
 
 void family_start(struct family *family, __u32 root);

@@ -34,7 +34,10 @@ struct telling_file {
 
 static bool is_dump(const struct record *file)
 {
-	return !fnmatch("jit-*.dump", last_name(or_empty(file->name)), 0);
+	const char *name = or_empty(file->name);
+	size_t length = strlen(name);
+
+	return length && name[length - 1] == 'p' && !fnmatch("jit-*.dump", last_name(name), 0);
 }
 
 bool is_sign_of_jit(const struct record *record)
