@@ -67,13 +67,10 @@ test_make_run_takes_a_command_and_keeps_its_results()
 
 test_perf_and_bpftrace_know_cgroups_in_the_guest()
 {
-	local programs
-
-	. "$top/scripts/guest/lib.sh"
-	programs=$(programs_kernel "$kernel") || skip "$programs"
+	need_programs_kernel
 	need perf bpftrace
 	# shellcheck disable=SC2016 # the guest expands it
-	succeeds "$top/scripts/guest/exec.sh" "$programs" 'set -e
+	succeeds "$top/scripts/guest/exec.sh" "${programs:?}" 'set -e
 		mkdir /sys/fs/cgroup/inner
 		echo $$ >/sys/fs/cgroup/inner/cgroup.procs
 		perf stat -x , -a -e page-faults -G inner -- ls /
