@@ -2,8 +2,8 @@
 # awk -f compare.awk SAMPLES SCRIPT
 #
 # Fails unless "perf script -F comm,pid,tid,ip,dso" agrees with "profev report --samples"
-# on a recording of random.awk: on each sample's task, name, image and offset in
-# the file, and on each caller's.
+# on a recording of random.awk: on each sample's task, name and image, and on each
+# caller's image and place.
 
 function fail(text) {
 	printf "sample %d: %s\n", samples, text
@@ -18,15 +18,24 @@ function common_name(image) {
 	return image == "[unattributed]" ? "[unknown]" : image
 }
 
-function check_place(line, at, has_offset,	image) {
+# In a call chain, perf 6.1 prints offsets in the file and perf 6.12 addresses.
+function check_frame(number, at,	wanted) {
+	if (!form && offsets[at] != addresses[at])
+		form = number == addresses[at] ? "address" : "offset"
+	wanted = form == "address" ? addresses[at] : offsets[at]
+	if (number != wanted)
+		fail("perf says " form " " number ", and report " wanted " of sample " at)
+}
+
+function check_place(line, at, in_chain,	image) {
 	image = line
 	sub(/^[^(]*\(/, "", image)
 	sub(/\)$/, "", image)
 	image = common_name(image)
 	if (image != images[at])
 		fail("perf says " image ", and report " images[at] " of sample " at)
-	if (has_offset && image ~ /^\// && "0x" $1 != offsets[at])
-		fail("perf says offset " $1 ", and report " offsets[at] " of sample " at)
+	if (in_chain && image ~ /^\//)
+		check_frame("0x" $1, at)
 	seen[image ~ /^\// ? "file" : image ~ /^.module/ ? "module" : image]++
 }
 
@@ -34,7 +43,8 @@ NR == FNR {
 	split($0, field, "\t")
 	tasks[NR] = field[5] " " field[2] "/" field[3]
 	images[NR] = common_name(field[6])
-	offsets[NR] = field[7]
+	addresses[NR] = field[4] ""
+	offsets[NR] = field[7] ""
 	expected = NR
 	next
 }

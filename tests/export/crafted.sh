@@ -10,9 +10,10 @@ exported()
 }
 
 # places: the symbol and object of each sample in perf.data.
+# perf 6.12 would demangle a function called "f" as "float".
 places()
 {
-	quiet_perf script -G -F ip,sym,dso | sed "s/^ *[0-9a-f]* //; s|$PWD/||" | tr '\n' ';'
+	quiet_perf script --no-demangle -G -F ip,sym,dso | sed "s/^ *[0-9a-f]* //; s|$PWD/||" | tr '\n' ';'
 }
 
 build_id()
@@ -237,9 +238,11 @@ case_the_timeline_shows_when_tasks_and_code_came_and_went()
 	END
 	expect 0 export --format trace -o trace recording
 	has err '7 records were lost'
+	# jq 1.7 prints a number as it was written, unless it has done arithmetic on it.
 	jq -r '.traceEvents | (map(select(.ph == "e") | {(.id2.local): .ts}) | add) as $ends | .[] |
 		select(.ph != "e") | [.pid, .tid, .ts, $ends[.id2.local // ""] // .ts + .dur,
-		.name, .args.name, .args.detail] | map(values) | join(" ")' trace | sort -u >events
+		.name, .args.name, .args.detail] | map(values | (numbers |= . + 0)) | join(" ")' trace |
+		sort -u >events
 	sort <<-END | diff - events
 		1 1 0 0 process_name sh
 		1 1 0 0 thread_name sh
