@@ -43,6 +43,7 @@ build_for_modern()
 	lock_kernel "$kernel"
 	[ -f "$kernel/Module.symvers" ] ||
 		die "$kernel has no Module.symvers: run \"make modules\" there"
+	choose_toolchain "$(arch_of "$kernel")"
 	make -s -C "$kernel" ARCH="$(arch_of "$kernel")" -j"$(nproc)" M="$work" \
 		KCPPFLAGS="-I$work/.origin" "$@" modules
 )

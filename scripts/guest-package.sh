@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# usage: guest-package.sh [-n] i386|amd64 PACKAGE...
+# usage: guest-package.sh [-n] i386|amd64|arm64|armel PACKAGE...
 #
 # Unpack Debian packages, with all that they depend on, into the build folder
 # and print where. It needs no root and changes nothing on the host.
@@ -19,7 +19,7 @@ if [ "${1:-}" = -n ]; then
 	suffix=.alone
 	shift
 fi
-[[ $# -ge 2 && $1 =~ ^(i386|amd64)$ ]] || usage
+[[ $# -ge 2 && $1 =~ ^(i386|amd64|arm64|armel)$ ]] || usage
 arch=$1
 shift
 

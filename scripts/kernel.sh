@@ -1,11 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# usage: kernel.sh [-p PATCH] [debug|bench|kasan|kcsan|programs][-unpatched|-PART]
+# usage: kernel.sh [-p PATCH] [debug|bench|kasan|kcsan|programs|arm64][-unpatched|-PART]
 #
 # Build or refresh Linux $KERNEL, by default 6.12, and print its kbuild output
-# folder. The flavours are described in configs/; the default is debug. It has
-# the whole series, none of it, or all up to the end of PART, by default $PART.
+# folder. The flavours are described in configs/; the default is debug, or
+# arm64 if that is $GUEST_ARCH. It has the whole series, none of it, or all up to
+# the end of PART, by default $PART.
 #
 #   -p PATCH   apply PATCH on top of the series, in a tree kept for such trials
 
@@ -23,7 +24,9 @@ while getopts p: option; do
 done
 shift $((OPTIND - 1))
 [ $# -le 1 ] || usage
-IFS=- read -r flavour part <<<"${1:-debug}"
+default=debug
+[ "${GUEST_ARCH:-}" != arm64 ] || default=arm64
+IFS=- read -r flavour part <<<"${1:-$default}"
 
 baseline=$(chosen_baseline)
 
@@ -33,6 +36,7 @@ bench) arch=i386 fragments=(base bench) ;;
 kasan) arch=x86_64 fragments=(base checks kasan) ;;
 kcsan) arch=x86_64 fragments=(base kcsan) ;;
 programs) arch=x86_64 fragments=(base programs) ;;
+arm64) arch=arm64 fragments=(base checks arm64) ;;
 *) usage ;;
 esac
 
@@ -53,18 +57,20 @@ fragments=("${fragments[@]/%/.config}")
 
 tree=$build/$baseline/$name
 obj=$tree/obj
+image=arch/x86/boot/bzImage
+[ "$arch" != arm64 ] || image=arch/arm64/boot/Image
 
 # kbuild records absolute paths, so the folder's name counts too.
 fingerprint()
 {
-	{ echo "$obj" && gcc --version; } |
+	{ echo "$obj" && "${CROSS_COMPILE:-}gcc" --version; } |
 		cat - "$pristine.id" "${fragments[@]}" "$top/configs/series.config" "${patch_files[@]}" |
 		sha256sum
 }
 
 is_current()
 {
-	[[ -f $obj/arch/x86/boot/bzImage && $(cat "$obj/.built" 2>/dev/null) = "$(fingerprint)" ]]
+	[[ -f $obj/$image && $(cat "$obj/.built" 2>/dev/null) = "$(fingerprint)" ]]
 }
 
 rebuild()
@@ -83,7 +89,7 @@ rebuild()
 	say "Building Linux $(version_of "$tree"), $name ($arch); log: $obj/build.log"
 	configure "$obj" "$arch" "${fragments[@]}" "$scratch/series.config"
 	if ! KBUILD_BUILD_USER=builder KBUILD_BUILD_HOST=builder \
-	     make -C "$obj" ARCH="$arch" -j"$(nproc)" bzImage modules 2>&1 |
+	     make -C "$obj" ARCH="$arch" -j"$(nproc)" "${image##*/}" modules 2>&1 |
 	     tee "$obj/build.log" | show_progress; then
 		grep -v '^  [A-Z]* ' "$obj/build.log" | tail -n 40 >&2
 		die "the kernel build failed; see $obj/build.log"
@@ -93,6 +99,7 @@ rebuild()
 }
 
 need source kernel "$arch"
+choose_toolchain "$arch"
 pristine=$("$top/scripts/kernel/source.sh")
 
 # Only a rebuild has to wait for those who are using the kernel.

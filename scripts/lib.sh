@@ -150,14 +150,36 @@ has_option()
 	grep -qs "^CONFIG_$2=[ym]" "$1/.config"
 }
 
-# arch_of KERNEL_DIR: i386 or x86_64.
+# arch_of KERNEL_DIR: i386, x86_64 or arm64.
 arch_of()
 {
 	if has_option "$1" X86_64; then
 		echo x86_64
+	elif has_option "$1" ARM64; then
+		echo arm64
 	else
 		echo i386
 	fi
+}
+
+# target_of KERNEL_DIR [32|64]: what guest-cc.sh is to compile programs of that word
+# size for. By default they are 32-bit on x86, where those run on every kernel.
+target_of()
+{
+	case $(arch_of "$1"):${2:-} in
+	arm64:32) echo arm ;;
+	arm64:*) echo arm64 ;;
+	*:64) echo x86_64 ;;
+	*) echo i386 ;;
+	esac
+}
+
+# choose_toolchain ARCH: tell kbuild of the cross compilers, if it needs any.
+choose_toolchain()
+{
+	[ "$1" = arm64 ] || return 0
+	export CROSS_COMPILE=${CROSS_COMPILE:-aarch64-linux-gnu-}
+	export CROSS_COMPILE_COMPAT=${CROSS_COMPILE_COMPAT:-arm-linux-gnueabi-}
 }
 
 # image_of KERNEL_DIR: the boot image.
@@ -165,10 +187,10 @@ image_of()
 {
 	local image
 
-	for image in "$1"/arch/{x86,i386}/boot/bzImage; do
+	for image in "$1"/arch/{{x86,i386}/boot/bzImage,arm64/boot/Image}; do
 		[ -f "$image" ] && echo "$image" && return
 	done
-	die "$1 has no x86 bzImage: build that kernel first"
+	die "$1 has no x86 bzImage or arm64 Image: build that kernel first"
 }
 
 # need GROUP...: install or list the missing packages of scripts/packages.

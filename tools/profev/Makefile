@@ -2,8 +2,9 @@
 #
 #   make             for this machine: $(BUILD)/profev/host/profev
 #   make install     that and its man page, under $(DESTDIR)$(PREFIX)
-#   make i386        static, for every guest: $(BUILD)/profev/i386/profev
-#   make x86_64      static, for a 64-bit guest
+#   make i386        static, for every x86 guest: $(BUILD)/profev/i386/profev
+#   make x86_64      static, for an x86-64 guest
+#   make arm64       static, for an arm64 guest
 #   make sanitized   for this machine, with ASan and UBSan
 #
 # Data flows from sources/ through model/ to outputs/, and commands/ connects them.
@@ -14,7 +15,7 @@ PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g -Wall -Wextra
 
 out := $(BUILD)/profev
-flavours := host i386 x86_64 sanitized
+flavours := host i386 x86_64 arm64 sanitized
 sources := $(wildcard */*.c)
 headers := $(wildcard */*.h)
 uapi := $(shell BUILD="$(BUILD)" $(top)/scripts/series/uapi.sh)
@@ -22,6 +23,7 @@ uapi := $(shell BUILD="$(BUILD)" $(top)/scripts/series/uapi.sh)
 cc_host = $(CC) -isystem "$(uapi)" $(CPPFLAGS) $(CFLAGS)
 cc_i386 = $(top)/scripts/guest-cc.sh
 cc_x86_64 = $(top)/scripts/guest-cc.sh -m64
+cc_arm64 = $(top)/scripts/guest-cc.sh --for=arm64
 cc_sanitized = $(CC) -isystem "$(uapi)" -O1 -g -Wall -Wextra -Werror \
 	       -fsanitize=address,undefined -fno-sanitize-recover=all
 ld_host = $(LDFLAGS)
