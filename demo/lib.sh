@@ -5,7 +5,7 @@
 . "$(dirname "${BASH_SOURCE[0]}")/../scripts/lib.sh"
 
 # make_root KERNEL_DIR: set $root to a guest root with spin.ko in it and, if the
-# kernel has the recorder, profev.
+# kernel has the recorder, profev. Set $target to what its programs are built for.
 make_root()
 {
 	local arch
@@ -13,6 +13,7 @@ make_root()
 	baseline_of "$1" >/dev/null || exit
 	need guest
 	arch=$(arch_of "$1")
+	target=$(target_of "$1")
 	make_scratch
 	root=$scratch/root
 	mkdir -p "$root/bin"
@@ -23,8 +24,9 @@ make_root()
 	"$top/scripts/build-modules.sh" "$1" "$top/demo/module" "$root"
 }
 
-# add_program NAME SOURCE...: compile /bin/NAME, for i386, with work.c.
+# add_program NAME SOURCE...: compile /bin/NAME, with work.c.
 add_program()
 {
-	"$top/scripts/guest-cc.sh" -D_GNU_SOURCE -O1 -s -o "$root/bin/$1" "${@:2}" "$top/demo/work.c"
+	"$top/scripts/guest-cc.sh" --for="$target" -D_GNU_SOURCE -O1 -s -o "$root/bin/$1" \
+		"${@:2}" "$top/demo/work.c"
 }

@@ -18,6 +18,21 @@ long die_on_error(long result, const char *call)
 	return result;
 }
 
+#ifdef __aarch64__
+void write_loop(void *code, unsigned int turns)
+{
+	const unsigned int loop[LOOP_SIZE / 4] = {
+		0x18000080,		/*    ldr w0, 2f */
+		0x71000400,		/* 1: subs w0, w0, #1 */
+		0x54ffffe1,		/*    b.ne 1b */
+		0xd65f03c0,		/*    ret */
+		turns,			/* 2: */
+	};
+
+	memcpy(code, loop, sizeof(loop));
+	__builtin___clear_cache(code, (char *)code + sizeof(loop));
+}
+#else
 void write_loop(void *code, unsigned int turns)
 {
 	unsigned char loop[LOOP_SIZE] = {
@@ -30,6 +45,7 @@ void write_loop(void *code, unsigned int turns)
 	memcpy(loop + 1, &turns, sizeof(turns));
 	memcpy(code, loop, sizeof(loop));
 }
+#endif
 
 void run_code(void *code)
 {

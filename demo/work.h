@@ -8,13 +8,19 @@
 /* What the workloads of the demo and of profev's tests are made of. */
 
 #define PAGE		4096UL
-#define LOOP_SIZE	10	/* bytes that write_loop() writes */
+
+/* The bytes that write_loop() writes. */
+#ifdef __aarch64__
+#define LOOP_SIZE	20
+#else
+#define LOOP_SIZE	10
+#endif
 
 /* Ends the program, naming the call, if it returns -1 or MAP_FAILED. */
 #define or_die(call)	({ (__typeof__(call))die_on_error((long)(call), #call); })
 long die_on_error(long result, const char *call);
 
-/* Machine code, for i386 or x86_64, that counts down from @turns and returns. */
+/* Machine code, for x86 or arm64, that counts down from @turns and returns. */
 void write_loop(void *code, unsigned int turns);
 void run_code(void *code);
 

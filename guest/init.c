@@ -7,6 +7,7 @@
  * so that a kernel message never lands in the middle of its output.
  */
 #define _GNU_SOURCE
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <net/if.h>
@@ -32,6 +33,7 @@
 #define COMMAND_FILE		"/.command"	/* the folder to start in, and the arguments */
 #define ENVIRONMENT_FILE	"/.environment"
 #define SHARES_FILE		"/.shares"	/* a 9p tag and its path, for each */
+#define CPUS_FILE		"/.cpus"	/* how many were asked for, if any */
 #define INTERACTIVE_FILE	"/.interactive"
 #define PIPES_FILE		"/.pipes"
 #define ERRORS_APART_FILE	"/.errors-apart"
@@ -153,6 +155,28 @@ static char **read_strings(const char *path)
 	}
 	fclose(file);
 	return argv;
+}
+
+/* A CPU that the kernel does not find, or cannot start, costs only a line in its log. */
+static void check_cpus(void)
+{
+	unsigned long wanted, online = 0;
+	char line[256];
+	FILE *stat;
+
+	if (access(CPUS_FILE, F_OK))
+		return;
+	wanted = strtoul(*read_strings(CPUS_FILE), NULL, 10);
+	stat = fopen("/proc/stat", "r");
+	if (!stat)
+		fail("/proc/stat");
+	while (fgets(line, sizeof(line), stat))
+		online += !strncmp(line, "cpu", 3) && isdigit(line[3]);
+	fclose(stat);
+	if (online == wanted)
+		return;
+	dprintf(STDOUT_FILENO, "init: only %lu of the %lu CPUs came up\n", online, wanted);
+	stop_machine();
 }
 
 static void make_folders(char *path)
@@ -332,6 +356,7 @@ int main(void)
 
 	set_up_files();
 	stop_at_first_oops();
+	check_cpus();
 	set_up_shares();
 	output = open_stream(PROGRAM_TTY, interactive, piped);
 	errors = access(ERRORS_APART_FILE, F_OK) ? output : open_stream(ERROR_TTY, false, piped);

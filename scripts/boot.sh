@@ -5,12 +5,13 @@
 #
 # Boot a kernel in QEMU with a copy of ROOT_DIR as its root, and run PROGRAM.
 # The output and the exit status are the program's. If the kernel complains or
-# hangs, the status is 125 and the console log is kept and named.
+# hangs, the status is 125, and the console log is kept and its gist shown.
+# An x86 guest runs under KVM where that works, unless KVM=no.
 #
 #   -t SECONDS   time limit (300)
-#   -c CPUS      processors (2)
-#   -p           run them in parallel; otherwise on 6.12 and 7.3 they take turns
-#   -m MB        memory (256; for x86_64, 1024)
+#   -c CPUS      processors (2), at most 64
+#   -p           emulate them in parallel; otherwise on 6.12 and 7.3 they take turns
+#   -m MB        memory (1024; for i386, 256)
 #   -l LOG       keep the console log here, whatever happens
 #   -a ARGS      add to the kernel's command line
 #   -q ARG       add one argument to QEMU's
@@ -20,17 +21,19 @@
 #
 # For a kernel with the options of configs/programs.config:
 #   -H           the host's programs, read-only; ROOT_DIR/bin becomes /guest
+# For that one, or one with those of configs/arm64.config:
 #   -s DIR       show a folder of the host's, read-only, at the same path
 #   -w DIR       the one folder that the guest can write to, as /results
 
 set -euo pipefail
 . "$(dirname "$0")/guest/lib.sh"
 . "$top/scripts/guest/host-files.sh"
+. "$top/scripts/guest/machine.sh"
 
-parallel='' accelerator=tcg
+parallel='' errors_apart=''
 limit=300 cpus='' memory='' log='' interactive='' directory=/ host_programs='' results=''
-kernel_args=(console=ttyS0 panic=1 reboot=t)
-qemu_args=() error_port=() environment=() shared=()
+kernel_args=(panic=1)
+qemu_args=() environment=() shared=()
 
 parse_options()
 {
@@ -60,27 +63,16 @@ parse_options()
 	[[ $limit$cpus$memory =~ ^[0-9]+$ ]] || die "-t, -c and -m take whole numbers"
 }
 
-# Without ACPI the CPUs are found in a table that the firmware drops, without a
-# word, once it is too long. The guest would then have one.
-check_cpus()
-{
-	local most=1
-
-	! has_option "$kernel" SMP || most=$(sed -n 's/^CONFIG_NR_CPUS=//p' "$kernel/.config")
-	has_option "$kernel" ACPI || ((most <= 16)) || most=16
-	((10#$cpus >= 1 && 10#$cpus <= most)) ||
-		die "a guest with this kernel can have from 1 to $most CPUs, not $cpus"
-}
-
 # Compiled once for each version of its source.
 init_program()
 {
-	local init
+	local init target
 
-	init=$build/guest/init-$(cksum <"$top/guest/init.c" | tr ' ' -)
+	target=$(target_of "$kernel")
+	init=$build/guest/init-$target-$(cksum <"$top/guest/init.c" | tr ' ' -)
 	if [ ! -x "$init" ]; then
 		mkdir -p "$build/guest"
-		"$top/scripts/guest-cc.sh" -s -o "$init.$$" "$top/guest/init.c" || exit
+		"$top/scripts/guest-cc.sh" --for="$target" -s -o "$init.$$" "$top/guest/init.c" || exit
 		mv "$init.$$" "$init"
 	fi
 	echo "$init"
@@ -97,6 +89,7 @@ assemble_root()
 	install -m 755 "$init" "$scratch/root/init"
 	printf '%s\0' "$directory" "${@:2}" >"$scratch/root/.command"
 	: >"$scratch/root/.shares"
+	[ -z "$cpus" ] || printf '%s\0' "$cpus" >"$scratch/root/.cpus"
 	[ -z "$interactive" ] || touch "$scratch/root/.interactive"
 	[[ ! $host_programs$results && ${#shared[@]} -eq 0 ]] || add_host_files
 	printf '%s\0' PATH=/bin "${environment[@]}" >"$scratch/root/.environment"
@@ -106,8 +99,11 @@ add_host_files()
 {
 	local folder reason
 
-	reason=$(runs_host_programs "$kernel") || die "$reason"
-	[ -z "$host_programs" ] || share_programs
+	if [ "$host_programs" ]; then
+		reason=$(runs_host_programs "$kernel") || die "$reason"
+		share_programs
+	fi
+	reason=$(sees_host_folders "$kernel") || die "$reason"
 	for folder in "${shared[@]}"; do
 		share_folder "$folder"
 	done
@@ -122,7 +118,8 @@ arrange_output()
 	touch "$scratch/root/.pipes"
 	[ ! /dev/fd/1 -ef /dev/fd/2 ] || return 0
 	touch "$scratch/root/.errors-apart"
-	error_port=(-chardev "file,id=errors,path=/dev/fd/4,append=on" -serial chardev:errors)
+	errors_apart=yes
+	qemu_args+=(-chardev "file,id=errors,path=/dev/fd/4,append=on")
 }
 
 pack_cpio()
@@ -144,21 +141,11 @@ pack_ext2()
 	kernel_args+=(root=/dev/ram0 rw init=/init "ramdisk_size=$size")
 }
 
-# On a busy host, Linux fails to calibrate the TSC and is left with a 10 ms clock,
-# or concludes that the timer is dead. The guest's TSC is the host's.
-trust_clocks()
-{
-	local khz
-
-	khz=$(awk '/^cpu MHz/ { print int($NF * 1000); exit }' /proc/cpuinfo)
-	kernel_args=(no_timer_check tsc=reliable "tsc_early_khz=${khz:-1000000}" "${kernel_args[@]}")
-}
-
 copy_image()
 (
 	lock_kernel "$kernel"
 	image=$(image_of "$kernel")
-	cp "$image" "$scratch/bzImage"
+	cp "$image" "$scratch/image"
 )
 
 # A kernel that has crashed cannot always reboot. Give it time to finish its report.
@@ -172,13 +159,11 @@ end_after_crash()
 run_qemu()
 {
 	local status=0 copier error_copier
-	# Without ACPI, the kernels find only one CPU in each socket.
-	local qemu=(timeout --foreground -k 5 "$limit" "qemu-system-$arch"
-		-accel "$accelerator" -nodefaults -display none -no-reboot -cpu "$cpu_model"
-		-smp "$cpus,sockets=$cpus" -m "$memory" -kernel "$scratch/bzImage"
-		-initrd "$scratch/initrd" -append "${kernel_args[*]}" -serial "file:$log"
-		-chardev "stdio,id=program,signal=off" -serial chardev:program
-		"${error_port[@]}" "${qemu_args[@]}")
+	local qemu=(timeout --foreground -k 5 "$limit" "${machine[@]}"
+		-nodefaults -display none -no-reboot -kernel "$scratch/image"
+		-initrd "$scratch/initrd" -append "${machine_args[*]} ${kernel_args[*]}"
+		-chardev "file,id=console,path=${log//,/,,}" -chardev "stdio,id=program,signal=off"
+		"${qemu_args[@]}")
 
 	if [ "$interactive" ]; then
 		"${qemu[@]}"
@@ -201,8 +186,19 @@ run_qemu()
 	return "$status"
 }
 
+# The first complaint and what follows it, or else the end. A CI run leaves only its output.
+show_console()
+{
+	if [ -s "$scratch/complaints" ]; then
+		grep -aF -m 1 -B 10 -A 70 -e "$(head -n 1 "$scratch/complaints")" "$log"
+	else
+		tail -n 30 "$log"
+	fi | tr -d '\r' | awk '{ print "console: " $0 }' >&2
+}
+
 give_up()
 {
+	show_console
 	if [[ -s $scratch/output || -s $scratch/errors ]]; then
 		printf '\n--- output of the program ---\n' | cat - "$scratch"/{output,errors} >>"$log"
 	fi
@@ -218,32 +214,19 @@ baseline=$(baseline_of "$kernel")
 arch=$(arch_of "$kernel")
 [ -d "$2" ] || die "$2: no such folder"
 [ -z "$cpus" ] || check_cpus
-cpus=${cpus:-2}
 need guest
 
 make_scratch
 copy_image
 assemble_root "${@:2}"
 arrange_output
-if [ "$baseline" = 2.6.0-test2 ]; then
-	pack_ext2
-	# On a busy host its test of the IO-APIC timer can fail, and it panics.
-	kernel_args+=(noapic)
-else
+if is_modern "$baseline"; then
 	pack_cpio
-	trust_clocks
-	# In parallel, one of QEMU 7.2's CPUs can run a stale translation of code that
-	# another has patched. The kernel then dies of an int3 that is no longer there.
-	[ "$parallel" ] || accelerator+=,thread=single
+else
+	pack_ext2
 fi
-case $baseline-$arch in
-2.6.0-test2-*) cpu_model=pentium3 memory=${memory:-256} ;;
-*-x86_64) cpu_model=qemu64 memory=${memory:-1024} ;;
-*) cpu_model=qemu32 memory=${memory:-256} ;;
-esac
-
-# Otherwise the first program that wants a random number waits for seconds.
-[ -z "$host_programs" ] || cpu_model+=,+rdrand
+cpus=${cpus:-2}
+describe_machine
 
 keep_log=$log
 [ "$log" ] || log=$build/logs/$(basename "$3")-$(date +%Y%m%d-%H%M%S)-$$.log
@@ -261,7 +244,10 @@ case $qemu_status in
 *) give_up "QEMU failed with status $qemu_status" ;;
 esac
 status=$(sed -n 's/^init: exit status \([0-9]*\).*/\1/p' "$log")
-[ "$status" ] || give_up "the guest stopped before $3 ended"
+if [ -z "$status" ]; then
+	reason=$(sed -n 's/^init: \([^\r]*\).*/ (\1)/p' "$log")
+	give_up "the guest stopped before $3 ended$reason"
+fi
 
 [ "$keep_log" ] || rm "$log"
 exit "$status"

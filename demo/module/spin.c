@@ -18,11 +18,17 @@ MODULE_PARM_DESC(tell, "address of a struct spin_loops in the loading process");
 
 static struct spin_loops loops;
 
+#ifdef __aarch64__
+#define LOOP "adr %0, 1f; adr %1, 2f; 1: subs %2, %2, #1; b.ne 1b; 2:"
+#else
+#define LOOP "mov $1f, %0; mov $2f, %1; 1: dec %2; jnz 1b; 2:"
+#endif
+
 /* A macro, so that the loop is in its caller's section whatever the compiler inlines. */
 #define SPIN(start, end) do {							\
 	unsigned long first, after, left = turns;				\
 										\
-	asm volatile("mov $1f, %0; mov $2f, %1; 1: dec %2; jnz 1b; 2:"		\
+	asm volatile(LOOP							\
 		     : "=&r" (first), "=&r" (after), "+r" (left) : : "cc");	\
 	(start) = first;							\
 	(end) = after;								\

@@ -1,17 +1,17 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# usage: [TREE=dir] [GUEST_ARCH=i386|x86_64] [CMD=command] choose-kernel.sh [TARGET]
+# usage: [TREE=dir] [GUEST_ARCH=i386|x86_64|arm64] [CMD=command] choose-kernel.sh [TARGET]
 #
 # Print the kernel for "make run" and "make shell", built first if need be.
-# It is the i386 one, unless x86_64 is asked for or there is a command to run.
+# It is the i386 one, unless another is asked for; or x86_64, for a command.
 
 set -euo pipefail
 . "$(dirname "$0")/lib.sh"
 
 [ $# -le 1 ] || usage
 arch=${GUEST_ARCH:-}
-[[ $arch =~ ^(|i386|x86_64)$ ]] || die "ARCH=$arch: the guests are i386 and x86_64"
+[[ $arch =~ ^(|i386|x86_64|arm64)$ ]] || die "ARCH=$arch: the guests are i386, x86_64 and arm64"
 
 # Said before a kernel is built for nothing. On 2.6.0-test2, the fixes follow the events.
 if [[ ${1:-} = run && ${PART:-} = fixes && ! ${CMD:-} ]] &&

@@ -72,11 +72,23 @@ make_lib()
 	[ "${#links[@]}" -eq 0 ] || ln -s -t "$scratch/root/lib" "${links[@]}"
 }
 
+# Ubuntu's perf is a script that looks for the tools of the running kernel.
+link_real_perf()
+{
+	local real
+
+	real=$(printf '%s\n' /usr/lib/linux-tools/*/perf | sort -V | tail -n 1)
+	[[ -x $real && ! -e $scratch/root/guest/perf && ! -e /usr/local/bin/perf ]] || return 0
+	mkdir -p "$scratch/root/guest"
+	ln -s "$real" "$scratch/root/guest/perf"
+}
+
 share_programs()
 {
 	local folder
 
 	[ ! -d "$scratch/root/bin" ] || mv -T "$scratch/root/bin" "$scratch/root/guest"
+	link_real_perf
 	share_folder /usr
 	for folder in /bin /sbin /lib32 /lib64; do
 		if [ -L $folder ]; then

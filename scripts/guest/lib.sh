@@ -4,17 +4,29 @@
 
 . "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
 
-# runs_host_programs KERNEL_DIR: if it cannot, print why and fail.
-runs_host_programs()
+# needs_options KERNEL_DIR WHAT OPTION...: unless all are built in, print why and fail.
+needs_options()
 {
 	local option missing=
 
-	for option in X86_64 IA32_EMULATION VIRTIO_PCI NET_9P_VIRTIO 9P_FS DEVTMPFS TMPFS SIGNALFD; do
+	for option in "${@:3}"; do
 		grep -qsx "CONFIG_$option=y" "$1/.config" || missing+=" CONFIG_$option"
 	done
 	[ "$missing" ] || return 0
-	echo "the host's programs need a kernel with these built in:$missing"
+	echo "$2 need a kernel with these built in:$missing"
 	return 1
+}
+
+# sees_host_folders KERNEL_DIR, runs_host_programs KERNEL_DIR: if not, print why and fail.
+sees_host_folders()
+{
+	needs_options "$1" "the host's folders" VIRTIO_PCI NET_9P_VIRTIO 9P_FS DEVTMPFS
+}
+
+runs_host_programs()
+{
+	needs_options "$1" "the host's programs" X86_64 IA32_EMULATION VIRTIO_PCI NET_9P_VIRTIO \
+		9P_FS DEVTMPFS TMPFS SIGNALFD
 }
 
 # own_version_of KERNEL_DIR: if kernel.sh made that kernel, print its KERNEL=.
@@ -24,7 +36,7 @@ own_version_of()
 }
 
 # programs_kernel KERNEL_DIR: print that kernel if it runs the host's programs,
-# or else, for one of our own, its "programs" flavour with as much of the series.
+# or else, for one of our own for x86, its "programs" flavour with as much of the series.
 # Otherwise print why not, and fail. A build that fails is no reason to skip a
 # test: it ends the script.
 programs_kernel()
@@ -33,7 +45,7 @@ programs_kernel()
 
 	if reason=$(runs_host_programs "$1"); then
 		realpath "$1"
-	elif version=$(own_version_of "$1"); then
+	elif [ "$(arch_of "$1")" != arm64 ] && version=$(own_version_of "$1"); then
 		name=$(basename "$(realpath "$1/..")" -trial)
 		KERNEL=$version PART='' "$top/scripts/kernel.sh" "programs${name#"${name%%-*}"}" || kill $$
 	else

@@ -13,8 +13,6 @@ set -euo pipefail
 
 with_host_programs()
 {
-	local results=${RESULTS:-$build/results}
-
 	[ "${CMD:-}" ] || say "This machine's programs are there, read-only; /results is $results."
 	"$top/scripts/guest/exec.sh" "${options[@]}" -w "$results" ${modules:+-M "$modules"} \
 		"$kernel" "$script" bash "${CMD:-}"
@@ -22,13 +20,20 @@ with_host_programs()
 
 with_busybox()
 {
-	local busybox
+	local busybox debian_arch=i386
 
 	[ "$baseline" != 2.6.0-test2 ] || die "Debian's BusyBox needs a newer kernel than $baseline"
-	[ "$(arch_of "$kernel")" = i386 ] || say "note: this is BusyBox, since $reason"
-	[ -z "${RESULTS:-}" ] || die "RESULTS= is for the guest with the host's programs: $reason"
+	case $(arch_of "$kernel") in
+	x86_64) say "note: this is BusyBox, since $reason" ;;
+	arm64) debian_arch=arm64 ;;
+	esac
+	if reason=$(sees_host_folders "$kernel"); then
+		options+=(-w "$results")
+	elif [ "${RESULTS:-}" ]; then
+		die "this guest cannot have RESULTS=: $reason"
+	fi
 	make_root "$kernel"
-	busybox=$("$top/scripts/guest-package.sh" -n i386 busybox-static)
+	busybox=$("$top/scripts/guest-package.sh" -n "$debian_arch" busybox-static)
 	cp "$(find "$busybox" -type f -path '*/bin/busybox')" "$root/bin/"
 	[ -z "$modules" ] || "$top/scripts/build-modules.sh" "$kernel" "$modules" "$root/modules"
 	"$top/scripts/boot.sh" "${options[@]}" "$kernel" "$root" \
@@ -36,7 +41,7 @@ with_busybox()
 }
 
 [[ $# -eq 1 || $# -eq 2 ]] || usage
-kernel=$1 modules=${2:-}
+kernel=$1 modules=${2:-} results=${RESULTS:-$build/results}
 baseline=$(baseline_of "$kernel")
 
 # The guest gives $script the name of its shell, and the command.

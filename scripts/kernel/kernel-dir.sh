@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# usage: [PART=name] kernel-dir.sh run|test [TREE]
+# usage: [PART=name] [GUEST_ARCH=arm64] kernel-dir.sh run|test [TREE]
 #
 # Print the kernel to boot: TREE, if its image is fit for the purpose, or without
 # TREE our own Linux $KERNEL, built first if need be. Say which it is.
@@ -74,6 +74,8 @@ check_tree()
 	check_part
 	[ -f "$kernel/.config" ] ||
 		die "$kernel has no .config: configure and build that kernel first"
+	[[ ${GUEST_ARCH:-} != arm64 || $(arch_of "$kernel") = arm64 ]] ||
+		die "ARCH=arm64, but $kernel is built for $(arch_of "$kernel")"
 	image=$(image_of "$kernel")
 	check_options
 	check_age
@@ -81,6 +83,8 @@ check_tree()
 
 [[ $# -le 2 && ${1:-} =~ ^(run|test)$ ]] || usage
 purpose=$1
+[[ ${GUEST_ARCH:-} =~ ^(|i386|x86_64|arm64)$ ]] ||
+	die "ARCH=$GUEST_ARCH: the guests are i386, x86_64 and arm64"
 
 if [ "${2:-}" ]; then
 	kernel=$(realpath -m "$2")

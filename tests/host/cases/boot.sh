@@ -17,7 +17,7 @@ boot()
 guest_root()
 {
 	mkdir -p root/bin
-	"$top/scripts/guest-cc.sh" -o root/bin/probe "$top/tests/host/probe.c"
+	"$top/scripts/guest-cc.sh" --for="$(target_of "$kernel")" -o root/bin/probe "$top/tests/host/probe.c"
 }
 
 test_boot_passes_on_arguments_output_and_status()
@@ -32,18 +32,70 @@ test_boot_passes_on_arguments_output_and_status()
 test_boot_gives_every_CPU_that_is_asked_for_or_refuses()
 {
 	guest_root
-	fails 'from 1 to [0-9]+ CPUs, not 9999$' boot -c 9999 -- echo
+	for count in 0 65 18446744073709551618; do
+		fails "from 1 to [0-9]+ CPUs, not $count" boot -c $count -- echo
+	done
 	most=$(sed -n 's/.*from 1 to \([0-9]*\) .*/\1/p' out)
-	((most <= 16)) || skip "the kernel can have $most CPUs, which would take too long"
+	# More than a PC has without ACPI; but all 64 would take long.
+	((most <= 17)) || most=17
 	succeeds boot -c "$most" -- echo
 	says "^$most CPUs"
+}
+
+test_boot_fails_when_a_CPU_stays_down()
+{
+	guest_root
+	fails 'error: .*only 1 of the 2 CPUs came up' boot -c 2 -a maxcpus=1 -- echo
+	lacks '^1 CPUs' out
+}
+
+# accelerators FLAGS [OPTION]...: what QEMU is asked for, where the CPU has those flags
+# and ./kvm is the device. The kernel is ./tree.
+accelerators()
+{
+	printf 'flags\t\t: %s\ncpu MHz\t\t: 1000\n' "$1" >cpuinfo
+	rm -f asked
+	project/scripts/boot.sh -l console.log "${@:2}" tree root true >out 2>&1 || :
+	grep -A 1 -x -- -accel asked | grep -v '^-' | paste -s -d ' '
+}
+
+test_boot_uses_KVM_only_where_it_works_and_is_wanted()
+{
+	local emulated=tcg,thread=single
+
+	unset KVM
+	new_fixture
+	seem_built
+	mkdir root project/guest
+	touch project/guest/init.c kvm
+	sed -i "s,/dev/kvm,$PWD/kvm,g; s,/proc/cpuinfo,$PWD/cpuinfo," project/scripts/guest/machine.sh
+	# shellcheck disable=SC2016
+	printf '#!/bin/bash\ncp /bin/true "$4"\n' >project/scripts/guest-cc.sh
+	fake qemu-system-i386 <<<'printf "%s\n" "$@" >asked'
+
+	[ "$(accelerators 'fpu vmx sse')" = "kvm $emulated" ]
+	says 'runs under KVM'
+	[ "$(accelerators 'fpu svm')" = "kvm $emulated" ]
+	[ "$(accelerators 'fpu svm_lock hypervisor')" = $emulated ]
+	lacks KVM out
+	[ "$(KVM=no accelerators 'fpu vmx')" = $emulated ]
+	[ "$(accelerators 'fpu vmx' -q -icount -q shift=0)" = $emulated ]
+	[ "$(accelerators 'fpu vmx' -q -plugin -q counter.so)" = $emulated ]
+	KVM=off fails 'KVM must be yes or no' project/scripts/boot.sh tree root true
+
+	set_version tree 2 6 0 -test2
+	[ "$(accelerators 'fpu vmx')" = tcg ]
+	set_version tree 6 12 7 ''
+	rm kvm
+	[ "$(accelerators 'fpu vmx')" = $emulated ]
 }
 
 test_boot_fails_when_the_kernel_complains()
 {
 	guest_root
 	fails 'kernel said "WARNING: from a test".* console.log$' \
-		boot -- console 'WARNING: from a test'
+		boot -- console $'WARNING: from a test\nand its trace'
+	says '^console: and its trace$'
 }
 
 test_boot_fails_when_the_guest_hangs()
@@ -56,6 +108,7 @@ test_boot_fails_when_the_guest_resets()
 {
 	guest_root
 	fails 'stopped before probe ended.* console.log$' boot -- reset
+	says '^console: .*(Restarting system|reboot)'
 }
 
 test_sample_listener_reports_a_fork_and_an_exec()
