@@ -10,6 +10,8 @@
 #   SEED=        of the workload (1)
 #   CPUS=        of the guest (2)
 #   HOTPLUG=1    take the CPUs offline and online meanwhile
+#   STEADY=1     keep every hook on, so that no code is patched while another CPU
+#                runs it, which QEMU 7.2 can get wrong
 #   UNPATCHED=   a built kernel without the series; after a miss it does the
 #                same work, to show whether it fails too
 
@@ -27,12 +29,14 @@ stress()
 	local log status=0
 
 	log=$build/logs/stress-$(baseline_of "$1")-$2.log
-	install_program "$scratch/$2/stress" "$top"/tests/stress/{stress,slabs,hotplug}.c \
-		"$events/baselines/oprofile.c" "${library_sources[@]}"
+	install_program "$scratch/$2/stress" --for="$(target_of "$1")" \
+		"$top"/tests/stress/{stress,slabs,hotplug}.c "$events/baselines/oprofile.c" \
+		"${library_sources[@]}"
 	say "Stressing the $2 kernel: seed $seed, $cpus CPUs; console log: $log"
 	# Red zones and poison, but not the slow stack trace for each allocation.
 	"$top/scripts/boot.sh" -t $((600 + operations / 100)) -c "$cpus" -p -l "$log" \
-		-a "slub_debug=ZP HOTPLUG=${HOTPLUG:-0}" "$1" "$scratch/$2" /stress "$seed" "$operations" "${@:3}" |
+		-a "slub_debug=ZP HOTPLUG=${HOTPLUG:-0} STEADY=${STEADY:-0}" \
+		"$1" "$scratch/$2" /stress "$seed" "$operations" "${@:3}" |
 		tee "$scratch/$2.out" | sed -un '/^#/p' || status=$?
 
 	{

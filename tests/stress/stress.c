@@ -3,7 +3,7 @@
  * A long oracle run, with a sleeping listener and OProfile in the way, and a
  * search for leaks after it. Comments start with "#"; other lines are figures.
  *
- * Usage: stress SEED OPERATIONS [--unobserved]; HOTPLUG=1 cycles the CPUs too.
+ * Usage: stress SEED OPERATIONS [--unobserved]; see run.sh for HOTPLUG and STEADY.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,13 +47,32 @@ static bool missed(const struct oracle_result *result)
 	return result->mismatches || result->hangs;
 }
 
+static bool is_set(const char *setting)
+{
+	const char *value = getenv(setting);
+
+	return value && !strcmp(value, "1");
+}
+
+/* Then no listener that comes or goes makes the kernel patch a hook. */
+static void keep_hooks_on(void)
+{
+	struct probe_command listen = {
+		.op = PROBE_LISTEN,
+		.slot = OTHER_TYPED_LISTENER,
+		.type = ALL_TYPED_EVENTS,
+		.options = PROBE_QUIET,
+	};
+
+	check_eq(probe_send(&listen), 0);
+}
+
 int main(int argc, char **argv)
 {
 	struct oracle_plan plan = { .steps_per_round = 400, .heavy_factor = 1 };
 	struct oracle_result result;
 	bool has_slab_counts = false;
 	unsigned int leaks = 0;
-	const char *hotplug = getenv("HOTPLUG");
 	pid_t oprofile_reader, cycler = 0;
 	long growth;
 
@@ -67,11 +86,13 @@ int main(int argc, char **argv)
 		probe_load();
 		probe_attach(MAIN_LISTENER, 0);
 		probe_attach(SLOW_LISTENER, PROBE_QUIET | PROBE_SLEEP_SOMETIMES);
+		if (is_set("STEADY"))
+			keep_hooks_on();
 	}
 	oprofile_reader = oprofile_start() ? spawn(drain_oprofile) : 0;
 	comment("OProfile is %s", oprofile_reader ? "running" : "not in this kernel");
 
-	if (hotplug && !strcmp(hotplug, "1"))
+	if (is_set("HOTPLUG"))
 		cycler = hotplug_start();
 
 	plan.operations = WARM_UP_OPERATIONS;

@@ -17,12 +17,16 @@ static void log_event(const struct profile_event *info, void *private)
 	probe_log_add(&event, probe_describe(&event, info));
 }
 
-static int start_listening(struct profile_listener *listener, unsigned long types)
+static void ignore_event(const struct profile_event *info, void *private)
+{
+}
+
+static int start_listening(struct profile_listener *listener, unsigned long types, bool quiet)
 {
 	int err;
 
 	if (!listener->notify) {
-		listener->notify = log_event;
+		listener->notify = quiet ? ignore_event : log_event;
 		listener->private = listener;
 		listener->types = types;
 	}
@@ -61,7 +65,7 @@ int probe_typed_command(const struct probe_command *command)
 
 	switch (command->op) {
 	case PROBE_LISTEN:
-		return start_listening(listener, command->type);
+		return start_listening(listener, command->type, command->options & PROBE_QUIET);
 	case PROBE_LISTEN_FOR:
 		return profile_listen_for(listener, command->type);
 	case PROBE_UNLISTEN:
