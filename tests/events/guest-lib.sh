@@ -20,7 +20,8 @@ install_modules()
 	[ ! -f "$oprofile" ] || cp "$oprofile" "$2/modules/"
 }
 
-# install_program FILE [-m64] SOURCE...: compiled once for each version of the tests.
+# install_program FILE [TARGET] SOURCE...: compiled once for each version of the tests.
+# TARGET is the option of guest-cc.sh that names a machine.
 install_program()
 {
 	local file=$1 program
@@ -38,13 +39,13 @@ install_program()
 	install -D "$program" "$file"
 }
 
-# install_suite FILE [-m64]
+# install_suite FILE [TARGET]
 install_suite()
 {
 	install_program "$@" "${runner_sources[@]}" "$events"/{cases,baselines}/*.c
 }
 
-# install_observer KERNEL_DIR ROOT [-m64]
+# install_observer KERNEL_DIR ROOT [TARGET]
 install_observer()
 {
 	install_modules "$1" "$2"

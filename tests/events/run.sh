@@ -1,11 +1,11 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# usage: tests/events/run.sh [-m64] KERNEL_DIR [-x] [PREFIX]...
+# usage: tests/events/run.sh [-m32|-m64] KERNEL_DIR [-x] [PREFIX]...
 #
 # Boot a kernel, run the event suite in it and print TAP.
 #
-#   -m64     use a 64-bit test program
+#   -m64     use a 64-bit test program, as on arm64; on x86 the default is -m32
 #   -x       stop at the first failure
 #   PREFIX   run only the tests whose names start so
 #
@@ -15,9 +15,9 @@
 set -euo pipefail
 . "$(dirname "$0")/guest-lib.sh"
 
-width=()
-if [ "${1:-}" = -m64 ]; then
-	width=(-m64)
+bits=
+if [[ ${1:-} =~ ^-m(32|64)$ ]]; then
+	bits=${1#-m}
 	shift
 fi
 [ $# -ge 1 ] || usage
@@ -27,7 +27,7 @@ shift
 
 make_scratch
 install_modules "$kernel" "$scratch"
-install_suite "$scratch/profile_events" "${width[@]}"
+install_suite "$scratch/profile_events" --for="$(target_of "$kernel" "$bits")"
 
 # The kernel hands what it does not understand to init, as its environment.
 "$top/scripts/boot.sh" -t 1200 -a "SEED=${SEED:-1} PART=${PART:-} ${KERNEL_ARGS:-}" \

@@ -17,7 +17,7 @@ bool is_64_bit_kernel(void)
 	struct utsname system;
 
 	must(uname(&system));
-	return !strcmp(system.machine, "x86_64");
+	return strstr(system.machine, "64");
 }
 
 char process_state(pid_t pid)

@@ -23,9 +23,10 @@ add_program recorder-test "$here"/{main,reader,setting,stream,test-*}.c "$check"
 	"$top"/tests/runner/*.c
 add_program subject "$here/subject.c"
 add_program actor "$top/tests/containers/actor.c"
-"$top/scripts/guest-cc.sh" -s -o "$root/bin/layout32" "$here/layout.c" "$check"
-if [ "$(arch_of "$1")" = x86_64 ]; then
-	"$top/scripts/guest-cc.sh" -m64 -s -o "$root/bin/layout64" "$here/layout.c" "$check"
-fi
+for bits in 32 64; do
+	[[ $bits = 32 || $(arch_of "$1") != i386 ]] || continue
+	"$top/scripts/guest-cc.sh" --for="$(target_of "$1" $bits)" -s -o "$root/bin/layout$bits" \
+		"$here/layout.c" "$check"
+done
 
-"$top/scripts/boot.sh" -t 600 "$1" "$root" recorder-test "${@:2}"
+"$top/scripts/boot.sh" -t 1200 "$1" "$root" recorder-test "${@:2}"

@@ -191,20 +191,34 @@ TEST(exec_announces_bss_if_it_is_executable)
 	check_maps(MAIN_LISTENER, child);
 }
 
-TEST(exec_announces_the_vdso)
+/* A 32-bit task on arm64 gets all three. */
+TEST(exec_announces_the_vdso_and_its_like)
 {
-	const struct probe_event *event;
-	struct range vdso;
+	static const char *const names[] = { "[vectors]", "[vdso]", "[sigpage]" };
+	const struct probe_event *event = NULL;
+	unsigned int mapped = 0, announced = 0;
+	struct range special[ARRAY_SIZE(names)];
 	pid_t child;
 
 	write_program("program", (struct program){});
 	child = watch_exec("./program");
-	if (!find_mapping(child, "[vdso]", &vdso))
+	for (unsigned int i = 0; i < ARRAY_SIZE(names); i++)
+		mapped += find_mapping(child, names[i], &special[mapped]);
+	if (!mapped)
 		skip("no vdso mapping");
-	event = only_image_with_cause(CAUSE_SPECIAL);
-	check_eq(event->start, vdso.start);
-	check_eq(event->end, vdso.end);
-	check_anonymous(event);
+
+	while ((event = event_after(event))) {
+		unsigned int i = 0;
+
+		if (event->type != LOAD_USER_IMAGE || event->cause != CAUSE_SPECIAL)
+			continue;
+		while (event->start != special[i].start)
+			check(++i < mapped);
+		check_eq(event->end, special[i].end);
+		check_anonymous(event);
+		announced++;
+	}
+	check_eq(announced, mapped);
 }
 
 TEST(case_fork_then_exec_at_an_overlapping_address)

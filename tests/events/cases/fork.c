@@ -78,9 +78,15 @@ TEST(fork_by_vfork_shares_the_space_and_inherits_nothing)
 	pid_t child;
 
 	watch(ALL_EVENTS);
+#ifdef __aarch64__
+	/* There is no such system call, and in older releases of musl vfork() only forks. */
+	child = clone(exit_at_once, stack + sizeof(stack), CLONE_VM | CLONE_VFORK | SIGCHLD,
+		      &(pid_t){ 0 });
+#else
 	child = vfork();
 	if (!child)
 		_exit(0);
+#endif
 	reap(must(child));
 	event = expect_child(child, child);
 	check_eq(event->clone_flags & (CLONE_VM | CLONE_VFORK | CLONE_THREAD),

@@ -167,9 +167,14 @@ TEST(kernel_text_of_a_classic_filter_is_known_though_it_has_no_symbol)
 		continue;
 }
 
-/* Probes share pages, of two kinds. The last of a kind is never freed, so it takes three. */
+/*
+ * Probes share pages, of two kinds on x86 and of one on arm64. The last of a kind
+ * is never freed, so it takes one page more than there are kinds.
+ */
 TEST(kernel_text_of_kprobes_is_announced_replayed_and_retired)
 {
+	const unsigned int kinds = kernel_is_arm64() ? 1 : 2;
+	const int step = kernel_is_arm64() ? 4 : 1;
 	const struct probe_event *event = NULL;
 	unsigned int loads = 0, unloads = 0;
 	char probe[64];
@@ -178,10 +183,11 @@ TEST(kernel_text_of_kprobes_is_announced_replayed_and_retired)
 		skip("no kprobe events");
 	listen_for_text();
 	for (int fd = must(open(TRACEFS "kprobe_events", O_WRONLY | O_APPEND)), i = 0;
-	     loads < 3; i++) {
-		check(i < 1000);
-		snprintf(probe, sizeof(probe), "p:profile_events/p%d __profile_do_fork+%d\n", i, i);
-		/* Most offsets are inside an instruction, and refused. */
+	     loads <= kinds; i++) {
+		check(i < 2000);
+		snprintf(probe, sizeof(probe), "p:profile_events/p%d __profile_do_fork+%d\n", i,
+			 i * step);
+		/* On x86, most offsets are inside an instruction, and refused. */
 		if (write(fd, probe, strlen(probe)) < 0)
 			continue;
 		while ((event = peek())) {
@@ -206,6 +212,8 @@ TEST(kernel_text_of_an_ftrace_trampoline_is_announced_replayed_and_retired)
 
 	if (access(TRACEFS "set_ftrace_filter", W_OK))
 		skip("no function tracer");
+	if (kernel_is_arm64())
+		skip("ftrace makes no trampolines on arm64");
 	listen_for_text();
 	must(mkdir(TRACEFS "instances/profile_events", 0700));
 	check(write_text(TRACEFS "instances/profile_events/set_ftrace_filter",

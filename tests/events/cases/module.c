@@ -2,7 +2,8 @@
 /* Kernel images. The modules note the address of each function as it runs. */
 #include "../suite.h"
 
-#define MODULE_EVENTS (KERNEL_IMAGES | NOTES)
+#define MODULE_EVENTS	(KERNEL_IMAGES | NOTES)
+#define STUB_SIZE	12
 
 static struct code_section sections[16];
 static const struct probe_event *loads[ARRAY_SIZE(sections)];
@@ -25,7 +26,10 @@ static void expect_sections(const char *module)
 		check(!strcmp(event->name, module));
 		check(!strcmp(event->section, sections[i].name));
 		check_eq(event->val, sections[i].index);
-		check_eq(event->end - event->start, sections[i].size);
+		if (sections[i].size)
+			check_eq(event->end - event->start, sections[i].size);
+		else
+			check(event->end - event->start >= STUB_SIZE);
 		check_eq(!!(event->flags & EVENT_INIT), is_init(sections[i].name));
 		loads[i] = event;
 	}
@@ -114,6 +118,9 @@ TEST(module_without_init_text_retires_none)
 	watch(MODULE_EVENTS);
 	check_eq(load_module(BARE_MODULE, ""), 0);
 	expect_sections(BARE_MODULE);
+	/* There every module has some: room for the stubs of its init text. */
+	if (kernel_is_arm64())
+		expect_retired(CAUSE_INIT_DONE, true);
 	expect_end();
 	check_eq(unload_module(BARE_MODULE), 0);
 	expect_retired(CAUSE_MODULE_UNLOAD, false);

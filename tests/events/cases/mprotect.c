@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Gaining and losing execute permission. */
-#include <sys/utsname.h>
-
 #include "../suite.h"
 
 TEST(mprotect_to_executable_announces_that_part)
@@ -73,18 +71,25 @@ TEST(mprotect_that_fails_reports_only_what_it_changed)
 	expect_end();
 }
 
+#if defined(__i386__) || defined(__x86_64__)
+static const unsigned char return_42[] = { 0xb8, 42, 0, 0, 0, 0xc3 };
+#elif defined(__AARCH64EL__)
+static const unsigned int return_42[] = { 0x52800540, 0xd65f03c0 };
+#elif defined(__ARMEL__)
+static const unsigned int return_42[] = { 0xe3a0002a, 0xe12fff1e };
+#else
+static const unsigned char return_42[] = { 0 };
+#endif
+
 TEST(case_write_code_make_it_executable_and_run_it)
 {
-	static const unsigned char return_42[] = { 0xb8, 42, 0, 0, 0, 0xc3 };
-	struct utsname system;
-
-	must(uname(&system));
-	if (!strstr(system.machine, "86"))
-		skip("the generated code is for x86");
+	if (!*return_42)
+		skip("no code to generate for this machine");
 
 	watch(USER_IMAGES | NOTES);
 	must(map_anon(0, 1, PROT_RW));
 	memcpy((void *)arena(0), return_42, sizeof(return_42));
+	__builtin___clear_cache((char *)arena(0), (char *)arena(1));
 	note("written");
 	must(protect(0, 1, PROT_RX));
 	note("running");

@@ -125,10 +125,14 @@ TEST(uprobe_trampoline_is_announced)
 	expect_end();
 }
 
+#if defined(__i386__) || defined(__x86_64__)
 /* On 7.3, x86-64 turns a probe on this ten-byte NOP into a call. */
 void long_nop(void);
 asm(".pushsection .text\n.balign 16\nlong_nop:\n"
 	".byte 0x66, 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0\nret\n.popsection");
+#else
+#define long_nop nap
+#endif
 
 TEST(uprobe_that_is_optimized_announces_the_page_that_it_calls)
 {

@@ -105,6 +105,13 @@ static struct elf64_shdr section_header(const char *image, unsigned int index)
 				    .sh_offset = section->sh_offset, .sh_size = section->sh_size };
 }
 
+/* arm64's loader fills these with stubs for far calls. In the file they are one byte of data. */
+static bool is_for_stubs(const char *section)
+{
+	return kernel_is_arm64() &&
+	       (strstr(section, ".plt") || strstr(section, ".ftrace_trampoline"));
+}
+
 unsigned int read_code_sections(const char *module, struct code_section *sections,
 				unsigned int room)
 {
@@ -123,12 +130,14 @@ unsigned int read_code_sections(const char *module, struct code_section *section
 
 	for (unsigned int i = 1; i < total; i++) {
 		struct elf64_shdr header = section_header(image, i);
+		const char *name = names + header.sh_name;
 
-		if (!(header.sh_flags & SHF_EXECINSTR) || !header.sh_size)
+		if (is_for_stubs(name))
+			header.sh_size = 0;
+		else if (!(header.sh_flags & SHF_EXECINSTR) || !header.sh_size)
 			continue;
 		check(found < room);
-		sections[found++] = (struct code_section){ i, header.sh_size,
-							   names + header.sh_name };
+		sections[found++] = (struct code_section){ i, header.sh_size, name };
 	}
 	return found;
 }

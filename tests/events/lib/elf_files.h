@@ -27,7 +27,7 @@ pid_t trace_exec(const char *path);
 
 struct code_section {
 	unsigned int index;
-	unsigned long size;
+	unsigned long size;		/* or 0, if the loader decides it */
 	const char *name;
 };
 

@@ -3,11 +3,21 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 #include <time.h>
 
 #include "check.h"
 #include "system.h"
+
+/* This program may be a 32-bit one all the same. */
+bool kernel_is_arm64(void)
+{
+	struct utsname system;
+
+	must(uname(&system));
+	return !strcmp(system.machine, "aarch64");
+}
 
 /* The pause in a loop that polls. Nothing relies on its length. */
 void nap(void)

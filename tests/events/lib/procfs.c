@@ -37,8 +37,10 @@ static bool parse_mapping(const char *line, struct range *range)
 	range->device = makedev(major, minor);
 	if (!range->device)
 		range->offset = 0;
-	/* The gate area is listed, but is not a mapping of the process. */
-	return access[2] == 'x' && !strstr(line, "[vsyscall]") && !strstr(line, "[vectors]");
+	/* The gate area is listed, but is not a mapping of the process. arm64 has none. */
+	if (strstr(line, "[vsyscall]") || (strstr(line, "[vectors]") && !kernel_is_arm64()))
+		return false;
+	return access[2] == 'x';
 }
 
 void read_code_of(pid_t pid, struct ranges *code)

@@ -49,6 +49,7 @@ bool read_text(const char *path, char *text, size_t size);
 bool write_text(const char *path, const char *text);
 
 /* process.c */
+bool kernel_is_arm64(void);
 void nap(void);
 long seconds(void);
 pid_t own_tid(void);

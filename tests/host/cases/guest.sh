@@ -33,7 +33,20 @@ test_guest_is_i386_unless_asked()
 	} >out
 	printf '%s\n' 'debug []' 'debug []' 'debug []' 'debug [ls]' 'programs [ls]' 'programs []' |
 		diff - out
-	fails 'ARCH=arm64: the guests are i386 and x86_64' project run ARCH=arm64
+	fails 'ARCH=riscv: the guests are i386, x86_64 and arm64' project run ARCH=riscv
+}
+
+test_guest_is_arm64_when_asked()
+{
+	new_fixture
+	printf '#!/bin/bash\n' >project/scripts/deps.sh
+	printf '#!/bin/bash\necho "$*"\n' >project/scripts/tap.sh
+	succeeds project apply TREE="$PWD/tree"
+	seem_built
+	fails 'ARCH=arm64, but .* is built for i386' project test ARCH=arm64 TREE="$PWD/tree"
+	echo CONFIG_ARM64=y >>tree/.config
+	succeeds project test ARCH=arm64 TREE="$PWD/tree"
+	says ' tests/events tests/recorder tests/arm64$'
 }
 
 test_guest_command_survives_make()
