@@ -21,7 +21,9 @@ struct doubt {
 /* musl has no wrapper that works. */
 static void set_policy(int policy, int priority)
 {
-	syscall(SYS_sched_setscheduler, 0, policy, &(struct sched_param){ .sched_priority = priority });
+	struct sched_param param = { .sched_priority = priority };
+
+	syscall(SYS_sched_setscheduler, 0, policy, &param);
 }
 
 static void restore_policy(void)
