@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A QEMU plugin that counts what a guest with one CPU executes, by function.
+ * A QEMU plugin that counts what a guest executes, by function. Its CPUs must take turns.
  * Unlike the guest's clock under -icount, it stands still while the guest idles.
  *
  * usage: -plugin counter.so,symbols=FILE,output=FILE

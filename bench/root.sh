@@ -6,7 +6,7 @@
 # copy_in FILE...: to the same paths.
 copy_in()
 {
-	realpath -s "$@" | sort -u | xargs -d '\n' cp -Ln --parents -t "${root:?}"
+	realpath -s "$@" | sort -u | (cd / && xargs -d '\n' cp -Lnp --parents -t "${root:?}")
 }
 
 # add_programs FILE...: with their libraries.
@@ -35,14 +35,29 @@ add_make()
 	copy_in "${files[@]}"
 }
 
+# Python says which modules it starts with.
+add_python()
+{
+	local files
+
+	need runtimes
+	add_programs /usr/bin/python3
+	mapfile -t files < <(env -i /usr/bin/python3 -Ic 'import os, sys
+for module in list(sys.modules.values()):
+    print(getattr(module, "__file__", ""), getattr(module, "__cached__", ""), sep="\n")' |
+		grep '^/usr/lib/python3\.' | xargs -d '\n' ls -d 2>/dev/null)
+	copy_in "${files[@]}"
+	mkdir -p "$root$(dirname "$(printf '%s\n' "${files[@]}" | grep /os.py$)")/lib-dynload"
+}
+
 # Away from where other programs are, as the counter knows its marks by address.
 add_bench()
 {
 	local machine=()
 
 	[ "${arch:?}" = i386 ] || machine=(-m64)
-	"$top/scripts/guest-cc.sh" "${machine[@]}" -D_GNU_SOURCE -Wl,-Ttext-segment=0x10000000 \
-		-o "$root/bin/bench" "$top"/bench/guest/*.c
+	"$top/scripts/guest-cc.sh" "${machine[@]}" -D_GNU_SOURCE \
+		-Wl,-Ttext-segment=0x10000000,--build-id -o "$root/bin/bench" "$top"/bench/guest/*.c
 }
 
 add_profev()
@@ -58,6 +73,7 @@ fill_root()
 	add_bench
 	[[ $3 != *profev* ]] || add_profev
 	[[ " ${*:4} " != *' make '* ]] || add_make
+	[[ ! ${*:4} =~ python|dwarf|keep-files ]] || add_python
 	[[ ${*:4} != *module* ]] || "$top/scripts/build-modules.sh" "$1" "$top/bench/subject" "$root"
 	[[ ! $3 =~ typed|chains ]] || "$top/scripts/build-modules.sh" "$1" "$top/bench/listeners" "$root"
 	if [[ $2 =~ total|wall && $3 = *perf* ]]; then

@@ -7,9 +7,9 @@
 # default is $KERNEL on x86-64. Otherwise name two trees that are built alike,
 # without debug options: one with the series and the recorder, and one without.
 #
-# PARTS chooses among: totals operations scaling wall size. STORMS is the number
-# of paired wall-clock runs (5); they want an idle machine. The measurements, and
-# the counts for each function, are left in build/bench.
+# PARTS chooses among: totals options operations scaling attach wall size. STORMS is
+# the number of paired wall-clock runs (5); they want an idle machine. The
+# measurements, and the counts for each function, are left in build/bench.
 
 set -euo pipefail
 . "$(dirname "$0")/../scripts/lib.sh"
@@ -37,8 +37,9 @@ check_pair()
 measure()
 {
 	say "Measuring $1: ${*:2:2}"
-	"$top/bench/measure.sh" -c "${cpus:-1}" -p "$out/$part-$1.profile" "${!1}" "${@:2}" |
+	"$top/bench/measure.sh" -c "${cpus:-1}" -p "$scratch/$1.profile" "${!1}" "${@:2}" |
 		sed "s/^/$1 /"
+	[[ $2 =~ attach|wall ]] || cat "$scratch/$1.profile" >>"$out/$part-$1.profile"
 }
 
 # on_both JOB UNPATCHED-OBSERVERS OUR-OBSERVERS WHAT...: at once, as load changes no count.
@@ -53,41 +54,78 @@ on_both()
 	return $status
 }
 
+# What the last rows add is small beside what chance does, so they are run three times.
 measure_totals()
 {
-	local rows=(code-mmap+munmap fork+exec+exit fork+exit fork+exit@1000)
+	local theirs=nobody$perf
 
-	on_both total "nobody$perf" "profev$perf" "${rows[@]}" ${perf:+make}
+	on_both total "$theirs" "profev$perf" code-mmap+munmap fork{,+exec}+exit first-mapping
+	on_both total "$theirs,$theirs,$theirs" "profev,profev,profev$perf" fork+exit@1000 \
+		${perf:+python make}
+}
+
+measure_options()
+{
+	on_both total nobody,perf profev dwarf keep-files jit
 }
 
 measure_operations()
 {
-	local theirs=nobody mine=nobody,typed,chains,recorder,recorder-1
+	local theirs=nobody mine=nobody,typed,chains,recorder
 
 	if is_modern "$baseline"; then
-		theirs+=,perf,sched-trace,connector
+		theirs+=,perf
 		mine+=,perf,perf-munmap,tracepoints
 	fi
-	on_both operation $theirs $mine {data,code}-mmap+munmap {code,new-file}-mmap mprotect-off+on \
-		mremap-{grow+shrink,move+back} brk-up+down fork{,+exec}+exit module-load+unload
+	on_both operation $theirs $mine {data,code}-mmap+munmap code-mmap mprotect-off+on \
+		mremap-{grow+shrink,move+back,file} brk-up+down fork{,+exec}+exit module-load+unload
 }
 
+# Calibrating the timer makes the boot slow in proportion to the CPUs.
 measure_scaling()
 {
-	measure ours scaling nobody,recorder fork+exit@{10,100,1000,10000} \
-		code-mmap@{100,1000,10000} replay@{100,1000}
+	local cpus
+
+	for cpus in 1 8 32; do
+		if ((cpus > 16)) && ! has_option "$ours" ACPI; then
+			echo "ours kernel cpus most 16"
+			return
+		fi
+		measure ours total nobody,profev {mmaps,execs}-everywhere sleep |
+			awk -v cpus=$cpus '{ $3 = $3 "@" cpus; print }'
+	done
+}
+
+measure_attach()
+{
+	cpus=2 measure ours attach nobody,recorder 1000 30000
 }
 
 # profev and perf take turns to go first.
 measure_wall()
 {
-	local run turns=("nobody,profev$perf" "nobody$perf,profev") order=()
+	local run turns=("nobody,profev$perf" "nobody$perf,profev") order=() cpus
 
+	cpus=$(($(nproc) < 8 ? $(nproc) : 8))
 	for ((run = 0; run < storms; run++)); do
 		order+=("${turns[run % 2]}")
 	done
-	cpus=8 measure ours wall "$(IFS=, && echo "${order[*]}")" forks
-	cpus=2 measure ours wall "$(IFS=, && echo "${order[*]}")" storm
+	measure ours wall "$(IFS=, && echo "${order[*]}")" storm forks
+}
+
+# why_skipped PART
+why_skipped()
+{
+	case $1 in
+	options) [ "$perf" ] || echo "profev's options beside perf's, which takes an x86-64 kernel" ;;
+	scaling | attach | wall)
+		if ! has_option "$ours" SMP; then
+			echo "$1, which takes SMP kernels"
+		elif [[ $1 = wall && $storms = 0 ]]; then
+			echo "the wall clock, as STORMS is 0"
+		fi
+		;;
+	esac
 }
 
 report_size()
@@ -101,7 +139,7 @@ report_size()
 	fi
 }
 
-all_parts='totals operations scaling wall size'
+all_parts='totals options operations scaling attach wall size'
 read -ra parts <<<"${PARTS:-$all_parts}"
 for part in "${parts[@]:-}"; do
 	[[ " $all_parts " = *" $part "* ]] || die "PARTS has \"$part\"; choose among: $all_parts"
@@ -125,7 +163,6 @@ esac
 baseline=$(baseline_of "$ours")
 arch=$(arch_of "$ours")
 check_pair
-has_option "$ours" SMP || storms=0
 # The host's perf and compiler are x86-64 programs.
 perf=
 [ "$arch" != x86_64 ] || perf=,perf
@@ -136,11 +173,13 @@ mkdir -p "$out"
 echo "Linux $(version_of "$ours") on $arch"
 status=0
 for part in "${parts[@]}"; do
-	if [ "$part" = size ]; then
+	reason=$(why_skipped "$part")
+	if [ "$reason" ]; then
+		printf '\nSkipped: %s.\n' "$reason"
+	elif [ "$part" = size ]; then
 		report_size || status=1
-	elif [[ $part = wall && $storms = 0 ]]; then
-		printf '\nSkipped: the wall clock, which takes SMP kernels and STORMS above 0.\n'
 	else
+		rm -f "$out/$part"-*.profile
 		"measure_$part" >"$out/$part"
 		"$top/bench/report.sh" "$part" "$baseline" "$arch" "$out/$part" || status=1
 	fi

@@ -7,6 +7,8 @@
 
 #define PAGE		4096UL
 #define SELF		"/bin/bench"
+#define OUTPUT		"/tmp/output"	/* all that a recorder writes */
+#define LIBRARIES	2000
 
 /* Evaluates to the result of a call that must not fail. */
 #define MUST(call) ({				\
@@ -48,24 +50,29 @@ struct observer {
 extern const struct operation operations[];
 
 void prepare_operations(void);
+void add_anonymous_code(void);
 void add_mappings(unsigned int count);
+void make_libraries(void);
 void reap(long child);
 void load_module(const char *path);
 void unload_module(const char *name);
 
+/* jit.c */
+void compile_and_run(void);
+
 /* observers.c */
 extern const struct observer observers[];
 
-void begin_replay(void);
+/* attach.c */
+void measure_attach(const char *observer, const char *threads);
 
 /* single.c */
 void measure_operation(const char *observer, const char *name);
-void measure_scaling(const char *observer, const char *name);
 void work_single(char **arguments);
 
 /* totals.c */
-void measure_total(const char *name, const char *what);
-void measure_wall(const char *name, const char *what);
+void measure_total(const char *recorder, const char *what);
+void measure_wall(const char *recorder, const char *what);
 void work_total(char **arguments);
 
 /* main.c. See counter.c; each count_report() answers one print_count(), in order. */
@@ -74,5 +81,13 @@ void count_end(void);
 void count_report(void);
 void print_count(const char *observer, const char *what, const char *quantity);
 void print_value(const char *observer, const char *what, const char *quantity, long long value);
+void set_sysctl(const char *path, const char *value);
+void pin_to(int cpu);
+
+/* Under -icount the CPUs take turns, and this instruction ends a turn. */
+static inline void let_other_cpus_run(void)
+{
+	__builtin_ia32_pause();
+}
 
 #endif /* BENCH_H */

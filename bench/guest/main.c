@@ -5,9 +5,12 @@
  * Prints lines of "OBSERVER WHAT QUANTITY VALUE". A value of "?" is a count of
  * instructions, which the host fills in.
  */
+#include <fcntl.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "bench.h"
 
@@ -18,7 +21,7 @@ static const struct job {
 	{ "total", measure_total },
 	{ "wall", measure_wall },
 	{ "operation", measure_operation },
-	{ "scaling", measure_scaling },
+	{ "attach", measure_attach },
 	{ NULL, NULL },
 };
 
@@ -45,6 +48,21 @@ void print_value(const char *observer, const char *what, const char *quantity, l
 	printf("%s %s %s %lld\n", observer, what, quantity, value);
 }
 
+void set_sysctl(const char *path, const char *value)
+{
+	int fd = MUST(open(path, O_WRONLY));
+
+	MUST(write(fd, value, strlen(value)));
+	close(fd);
+}
+
+void pin_to(int cpu)
+{
+	unsigned long set = 1UL << cpu;
+
+	MUST(sched_setaffinity(0, sizeof(set), (cpu_set_t *)&set));
+}
+
 static void run_job(const struct job *job, const char *observer_list, const char *what)
 {
 	char *names = strdup(observer_list), *rest = names;
@@ -60,7 +78,7 @@ int main(int argc, char **argv)
 {
 	if (argc == 2 && !strcmp(argv[1], "exit"))
 		return 0;
-	if (argc < 4)
+	if (argc < 3)
 		errx(2, "usage: bench JOB OBSERVER[,OBSERVER]... WHAT...");
 
 	setvbuf(stdout, NULL, _IOLBF, 0);

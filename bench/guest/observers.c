@@ -2,16 +2,12 @@
 /* Who watches: nobody, our listeners, or what the kernel offers without them. */
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/cn_proc.h>
-#include <linux/connector.h>
-#include <linux/netlink.h>
 #include <linux/perf_event.h>
 #include <linux/profev.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -71,15 +67,6 @@ static void stop_typed(void)
 	unload_module("typed");
 }
 
-static void start_recorder_1(void)
-{
-	source = MUST(open("/dev/profev", O_RDONLY | O_NONBLOCK));
-	/* 2.6.0-test2 has no O_CLOEXEC. */
-	MUST(fcntl(source, F_SETFD, FD_CLOEXEC));
-	MUST(ioctl(source, PROFEV_IOC_SET_BUFFER, 4 << 20));
-}
-
-/* Both versions' records begin with their size and have their type at one place. */
 static unsigned int drain_recorder(void)
 {
 	const struct profev_header *record;
@@ -107,14 +94,11 @@ static void start_recorder(void)
 		.watermark = 256 << 10,
 	};
 
-	start_recorder_1();
+	source = MUST(open("/dev/profev", O_RDONLY | O_NONBLOCK));
+	/* 2.6.0-test2 has no O_CLOEXEC. */
+	MUST(fcntl(source, F_SETFD, FD_CLOEXEC));
 	MUST(ioctl(source, PROFEV_IOC_START, &start));
 	drain_recorder();
-}
-
-void begin_replay(void)
-{
-	MUST(ioctl(source, PROFEV_IOC_REPLAY, 0));
 }
 
 static struct perf_event_mmap_page *ring;
@@ -186,20 +170,10 @@ static void set_trace_events(const char *names)
 	close(fd);
 }
 
-static void start_trace(const char *names)
-{
-	set_trace_events(names);
-	source = MUST(open(TRACING "trace_pipe", O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-}
-
-static void start_sched_trace(void)
-{
-	start_trace("sched_process_fork\nsched_process_exec\n");
-}
-
 static void start_tracepoints(void)
 {
-	start_trace("profile:*\n");
+	set_trace_events("profile:*\n");
+	source = MUST(open(TRACING "trace_pipe", O_RDONLY | O_NONBLOCK | O_CLOEXEC));
 }
 
 static unsigned int drain_trace(void)
@@ -220,57 +194,13 @@ static void stop_trace(void)
 	set_trace_events("");
 }
 
-static void tell_connector(enum proc_cn_mcast_op op)
-{
-	struct cn_msg message = { .id = { CN_IDX_PROC, CN_VAL_PROC }, .len = sizeof(op) };
-	struct nlmsghdr header = {
-		.nlmsg_len = NLMSG_LENGTH(sizeof(message) + sizeof(op)),
-		.nlmsg_type = NLMSG_DONE,
-	};
-
-	memcpy(buffer, &header, sizeof(header));
-	memcpy(buffer + sizeof(header), &message, sizeof(message));
-	memcpy(buffer + sizeof(header) + sizeof(message), &op, sizeof(op));
-	MUST(send(source, buffer, header.nlmsg_len, 0));
-}
-
-static void start_connector(void)
-{
-	struct sockaddr_nl address = { .nl_family = AF_NETLINK, .nl_groups = CN_IDX_PROC };
-	int room = 4 << 20;
-
-	source = MUST(socket(AF_NETLINK, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC,
-			     NETLINK_CONNECTOR));
-	MUST(setsockopt(source, SOL_SOCKET, SO_RCVBUFFORCE, &room, sizeof(room)));
-	MUST(bind(source, (struct sockaddr *)&address, sizeof(address)));
-	tell_connector(PROC_CN_MCAST_LISTEN);
-}
-
-static unsigned int drain_connector(void)
-{
-	unsigned int count = 0;
-
-	while (read_source())
-		count++;
-	return count;
-}
-
-static void stop_connector(void)
-{
-	tell_connector(PROC_CN_MCAST_IGNORE);
-	close_source();
-}
-
 const struct observer observers[] = {
 	{ "nobody", nothing, no_records, nothing },
 	{ "typed", start_typed, no_records, stop_typed },
 	{ "chains", start_chains, no_records, stop_chains },
 	{ "recorder", start_recorder, drain_recorder, close_source },
-	{ "recorder-1", start_recorder_1, drain_recorder, close_source },
 	{ "tracepoints", start_tracepoints, drain_trace, stop_trace },
 	{ "perf", start_perf, drain_perf, stop_perf },
 	{ "perf-munmap", start_perf_munmap, drain_perf, stop_perf },
-	{ "sched-trace", start_sched_trace, drain_trace, stop_trace },
-	{ "connector", start_connector, drain_connector, stop_connector },
 	{ NULL, NULL, NULL, NULL },
 };

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What is measured. Each operation leaves the process as it found it. */
 #include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -17,9 +20,10 @@
 #define CODE		(PROT_READ | PROT_EXEC)
 #define DATA		(PROT_READ | PROT_WRITE)
 
-#define NEW_FILE	"/tmp/new-file"
+#define FOLDER		"/tmp/lib/x86_64-linux-gnu"
+#define LIBRARY		FOLDER "/libnumber%d.so.1"
 
-static int file, new_file;
+static int file;
 static long heap_end;
 
 static void map_at(char *address, int prot, int fd)
@@ -38,25 +42,39 @@ static void map_code(void)
 	map_at(SCRATCH, CODE, file);
 }
 
-static void make_new_file(void)
+/* Each is the head of this program, with a build id of its own. */
+void make_libraries(void)
 {
-	unlink(NEW_FILE);
-	new_file = MUST(open(NEW_FILE, O_RDWR | O_CREAT | O_CLOEXEC, 0600));
-	MUST(ftruncate(new_file, PAGE));
+	static const char note[] = "\4\0\0\0\24\0\0\0\3\0\0\0GNU";
+	char page[PAGE], path[64], *id;
+
+	MUST(pread(file, page, PAGE, 0));
+	id = memmem(page, PAGE, note, sizeof(note));
+	if (!id)
+		errx(1, SELF " has no build id");
+	MUST(mkdir("/tmp/lib", 0700));
+	MUST(mkdir(FOLDER, 0700));
+	for (int i = 0; i < LIBRARIES; i++) {
+		int fd;
+
+		sprintf(path, LIBRARY, i);
+		memcpy(id + sizeof(note), &i, sizeof(i));
+		fd = MUST(creat(path, 0700));
+		MUST(write(fd, page, PAGE));
+		close(fd);
+	}
 }
 
-static void map_new_file(void)
+static void map_next_library(void)
 {
-	if (!new_file)
-		make_new_file();
-	map_at(SCRATCH, CODE, new_file);
-}
+	static int count;
+	char path[64];
+	int fd;
 
-static void replace_new_file(void)
-{
-	unmap();
-	close(new_file);
-	make_new_file();
+	sprintf(path, LIBRARY, count);
+	fd = MUST(open(path, O_RDONLY));
+	map_at(CROWD + count++ * PAGE, CODE, fd);
+	close(fd);
 }
 
 static void map_and_unmap_code(void)
@@ -83,10 +101,24 @@ static void grow_and_shrink(void)
 	MUST(mremap(RESIDENT, 2 * PAGE, PAGE, 0));
 }
 
-static void move_and_back(void)
+static void move_and_back(char *page)
 {
-	MUST(mremap(RESIDENT, PAGE, PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, MOVED));
-	MUST(mremap(MOVED, PAGE, PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, RESIDENT));
+	MUST(mremap(page, PAGE, PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, MOVED));
+	MUST(mremap(MOVED, PAGE, PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, page));
+}
+
+static void move_anonymous_code(void)
+{
+	move_and_back(RESIDENT);
+}
+
+static void move_file_code(void)
+{
+	static int mapped;
+
+	if (!mapped++)
+		map_code();
+	move_and_back(SCRATCH);
 }
 
 static void set_break(long end)
@@ -139,6 +171,17 @@ static void compile(void)
 	      (char *[]){ "PATH=/usr/bin", NULL });
 }
 
+static void start_python(void)
+{
+	spawn((char *[]){ "/usr/bin/python3", "-c", "pass", NULL },
+	      (char *[]){ "PYTHONHASHSEED=1", NULL });
+}
+
+static void sleep_a_second(void)
+{
+	sleep(1);
+}
+
 static void fork_and_map(void)
 {
 	fork_and_exit();
@@ -169,17 +212,21 @@ static void load_and_unload(void)
 const struct operation operations[] = {
 	{ "data-mmap+munmap", map_and_unmap_data, NULL },
 	{ "code-mmap", map_code, unmap },
-	{ "new-file-mmap", map_new_file, replace_new_file },
+	{ "next-library", map_next_library, NULL },
 	{ "code-mmap+munmap", map_and_unmap_code, NULL },
 	{ "mprotect-off+on", protect_and_back, NULL },
 	{ "mremap-grow+shrink", grow_and_shrink, NULL },
-	{ "mremap-move+back", move_and_back, NULL },
+	{ "mremap-move+back", move_anonymous_code, NULL },
+	{ "mremap-file", move_file_code, NULL },
 	{ "brk-up+down", break_and_back, NULL },
 	{ "fork+exit", fork_and_exit, NULL },
 	{ "fork+exec+exit", fork_exec_and_exit, NULL },
 	{ "module-load+unload", load_and_unload, NULL },
 	{ "fork+10-mmaps", fork_and_map, NULL },
 	{ "make", compile, NULL },
+	{ "python", start_python, NULL },
+	{ "jit", compile_and_run, NULL },
+	{ "sleep", sleep_a_second, NULL },
 	{ NULL, NULL, NULL },
 };
 
@@ -188,6 +235,11 @@ void prepare_operations(void)
 	file = MUST(open(SELF, O_RDONLY | O_CLOEXEC));
 	heap_end = (syscall(SYS_brk, 0) + PAGE - 1) & -PAGE;
 	set_break(heap_end);
+}
+
+/* For mprotect() and mremap(). A profiler takes its owner for a JIT. */
+void add_anonymous_code(void)
+{
 	map_at(RESIDENT, CODE, -1);
 }
 

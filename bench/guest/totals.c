@@ -13,34 +13,43 @@
 
 #include "bench.h"
 
-#define RECORDING	"/tmp/recording"
+#define RECORDING	OUTPUT "/recording"
 #define MESSAGES	"/tmp/messages"
 #define ELAPSED		"/tmp/elapsed"
+#define FREQUENCY	997
 
-/* @rounds of @operation in each of @workers processes, which have @mappings more of code. */
-static const struct workload {
-	const char *name, *operation;
-	int rounds, mappings, workers;
-} workloads[] = {
-	{ "code-mmap+munmap", "code-mmap+munmap", 40000, 0, 1 },
-	{ "fork+exec+exit", "fork+exec+exit", 1000, 0, 1 },
-	{ "fork+exit", "fork+exit", 1000, 0, 1 },
-	{ "fork+exit@1000", "fork+exit", 200, 1000, 1 },
-	{ "make", "make", 1, 0, 1 },
-	{ "forks", "fork+exit", 40, 1000, 8 },
-	{ "storm", "fork+10-mmaps", 200, 0, 2 },
-	{ NULL, NULL, 0, 0, 0 },
+/* A recorder's part in a workload: more options, and a command that has to follow. */
+struct usage {
+	const char *options, *then;
 };
 
-static const struct recorder {
-	const char *name;
-	const char *command[16];
-} recorders[] = {
-	{ "nobody", { NULL } },
-	{ "profev", { "/bin/profev", "record", "-o", RECORDING, "--" } },
-	{ "perf", { "/usr/bin/perf", "record", "-e", "cpu-clock", "-F", "997", "-o", RECORDING,
-		    "--" } },
-	{ NULL, { NULL } },
+static const struct workload {
+	const char *name, *operation;
+	int rounds;
+	int mappings;		/* more of code, in each process */
+	bool everywhere;	/* the rounds are shared among a process on each CPU */
+	bool keeps_files;	/* so perf's cache starts empty, and is part of its output */
+	struct usage profev, perf;
+} workloads[] = {
+	{ "code-mmap+munmap", "code-mmap+munmap", .rounds = 40000 },
+	{ "fork+exit", "fork+exit", .rounds = 1000 },
+	{ "fork+exec+exit", "fork+exec+exit", .rounds = 1000 },
+	{ "fork+exit@1000", "fork+exit", 200, .mappings = 1000 },
+	{ "make", "make", .rounds = 2 },
+	{ "python", "python", .rounds = 20 },
+	{ "first-mapping", "next-library", LIBRARIES, .perf = { "--buildid-mmap", NULL } },
+	{ "dwarf", "python", 20, .profev = { "--call-graph dwarf", NULL },
+	  .perf = { "--call-graph dwarf", NULL } },
+	{ "keep-files", "python", 20, .keeps_files = true, .profev = { "--keep-files", NULL } },
+	{ "jit", "jit", 2000,
+	  .profev = { NULL, "/bin/profev export -o " OUTPUT "/named " RECORDING },
+	  .perf = { "-k mono", "/usr/bin/perf inject --jit -o " OUTPUT "/named -i " RECORDING } },
+	{ "mmaps-everywhere", "code-mmap+munmap", 64000, .everywhere = true },
+	{ "execs-everywhere", "fork+exec+exit", 3200, .everywhere = true },
+	{ "sleep", "sleep", .rounds = 1 },
+	{ "forks", "fork+exit", 160, 1000, .everywhere = true },
+	{ "storm", "fork+10-mmaps", 1600, .everywhere = true },
+	{},
 };
 
 static long long milliseconds(void)
@@ -51,23 +60,21 @@ static long long milliseconds(void)
 	return now.tv_sec * 1000LL + now.tv_usec / 1000;
 }
 
-static void run_rounds(const struct workload *workload)
+static void run_everywhere(void (*run)(void), int rounds)
 {
-	void (*run)(void) = FIND(operations, workload->operation)->run;
+	int cpus = sysconf(_SC_NPROCESSORS_ONLN);
 
-	for (int round = 0; round < workload->rounds; round++)
-		run();
-}
-
-static void run_workers(const struct workload *workload)
-{
-	for (int i = 0; i < workload->workers; i++) {
-		if (!MUST(fork())) {
-			run_rounds(workload);
-			_exit(0);
+	for (int cpu = 0; cpu < cpus; cpu++) {
+		if (MUST(fork()))
+			continue;
+		pin_to(cpu);
+		for (int round = cpu; round < rounds; round += cpus) {
+			run();
+			let_other_cpus_run();
 		}
+		_exit(0);
 	}
-	for (int i = 0; i < workload->workers; i++)
+	while (cpus--)
 		reap(-1);
 }
 
@@ -78,11 +85,13 @@ static void next_phase(void)
 	count_begin();
 }
 
-/* The arguments are the workload, and "full" or "empty". */
+/* The arguments are the workload and the number of rounds. */
 void work_total(char **arguments)
 {
 	const struct workload *workload = FIND(workloads, arguments[0]);
+	void (*run)(void) = FIND(operations, workload->operation)->run;
 	int fd = MUST(open(ELAPSED, O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+	int rounds = atoi(arguments[1]);
 	long long elapsed;
 
 	add_mappings(workload->mappings);
@@ -91,8 +100,11 @@ void work_total(char **arguments)
 
 	next_phase();
 	elapsed = milliseconds();
-	if (!strcmp(arguments[1], "full"))
-		(workload->workers > 1 ? run_workers : run_rounds)(workload);
+	if (workload->everywhere && rounds)
+		run_everywhere(run, rounds);
+	else
+		while (rounds--)
+			run();
 	elapsed = milliseconds() - elapsed;
 	next_phase();
 	MUST(write(fd, &elapsed, sizeof(elapsed)));
@@ -107,42 +119,75 @@ static void read_file(const char *path, void *data, size_t size)
 	close(fd);
 }
 
-/* Returns what the recorder said. */
-static const char *record(const struct recorder *recorder, const char *workload, bool full)
+static char messages[4096];
+
+/* What it says is added to the messages. */
+static void run_command(const char *command)
 {
-	struct recorder copy = *recorder;
-	static char messages[4096];
-	int status, words = 0;
-	long child;
+	long child = MUST(fork());
+	int status;
 
-	while (copy.command[words])
-		words++;
-	copy.command[words++] = SELF;
-	copy.command[words++] = "work-total";
-	copy.command[words++] = workload;
-	copy.command[words] = full ? "full" : "empty";
-	unlink(RECORDING);
-	/* What the last run left to RCU and to timers is not this one's. */
-	usleep(1200000);
-
-	count_begin();
-	child = MUST(fork());
 	if (!child) {
-		MUST(dup2(MUST(creat(MESSAGES, 0600)), STDERR_FILENO));
-		execv(copy.command[0], (char **)copy.command);
-		err(1, "%s", copy.command[0]);
+		char *words[32] = { strtok(strdup(command), " ") };
+		int log = MUST(open(MESSAGES, O_WRONLY | O_CREAT | O_APPEND, 0600));
+
+		for (int i = 0; words[i]; i++)
+			words[i + 1] = strtok(NULL, " ");
+		MUST(dup2(log, STDERR_FILENO));
+		execv(words[0], words);
+		err(1, "%s", words[0]);
 	}
 	MUST(waitpid(child, &status, 0));
-	next_phase();
-
 	read_file(MESSAGES, messages, sizeof(messages) - 1);
 	if (status)
-		errx(1, "%s failed on %s: %s", recorder->name, workload, messages);
-	return messages;
+		errx(1, "%s failed: %s", command, messages);
 }
 
-/* The number that stands before @words. */
-static long long number_before(const char *messages, const char *words)
+static int remove_file(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+	(void)status, (void)type, (void)place;
+	return remove(path);
+}
+
+/* Returns how many milliseconds it took. */
+static long long record(const char *recorder, const struct workload *workload, int rounds,
+			int frequency)
+{
+	static const struct { const char *name, *command; } recorders[] = {
+		{ "profev", "/bin/profev record" },
+		{ "perf", "/usr/bin/perf record -e cpu-clock" },
+		{},
+	};
+	static bool after_perf;
+	struct usage usage = {};
+	char command[512], *end = command;
+	long long start;
+
+	if (strcmp(recorder, "nobody")) {
+		usage = strcmp(recorder, "perf") ? workload->profev : workload->perf;
+		end += sprintf(end, "%s -F %d %s -o " RECORDING " -- ",
+			       FIND(recorders, recorder)->command, frequency, usage.options ?: "");
+	}
+	sprintf(end, SELF " work-total %s %d", workload->name, rounds);
+	unlink(MESSAGES);
+	nftw(OUTPUT, remove_file, 16, FTW_PHYS | FTW_DEPTH);
+	MUST(mkdir(OUTPUT, 0700));
+	MUST(setenv("HOME", workload->keeps_files ? OUTPUT : "/root", 1));
+	/* What the last run left to RCU is not this one's, nor are perf's hooks, which linger. */
+	usleep(after_perf ? 1200000 : 100000);
+	after_perf = !strcmp(recorder, "perf");
+
+	start = milliseconds();
+	count_begin();
+	run_command(command);
+	if (usage.then)
+		run_command(usage.then);
+	next_phase();
+	return milliseconds() - start;
+}
+
+/* The number that stands before @words in the messages. */
+static long long number_before(const char *words)
 {
 	const char *at = strstr(messages, words);
 
@@ -153,12 +198,23 @@ static long long number_before(const char *messages, const char *words)
 	return atoll(at);
 }
 
-/* Dropping records would be a cheap way to win. */
-static void print_losses(const char *name, const char *what, const char *messages)
+/* Sampling less, or dropping records, would be a cheap way to win. */
+static void print_yield(const char *recorder, const char *what)
 {
-	if (!strcmp(name, "profev"))
-		print_value(name, what, "lost", number_before(messages, " samples and ") +
-			    number_before(messages, " records lost"));
+	if (strcmp(recorder, "profev"))
+		return;
+	print_value(recorder, what, "samples", number_before(" samples to "));
+	print_value(recorder, what, "lost",
+		    number_before(" samples and ") + number_before(" records lost"));
+}
+
+static long long output_size;
+
+static int add_size(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+	(void)path, (void)place;
+	output_size += type == FTW_F ? status->st_size : 0;
+	return 0;
 }
 
 static int use_twice(const char *path, const struct stat *status, int type, struct FTW *place)
@@ -175,7 +231,7 @@ static int use_twice(const char *path, const struct stat *status, int type, stru
 }
 
 /* Otherwise the first to use a page of a program pays for moving it to the active list. */
-static void warm_up(void)
+static void warm_files(void)
 {
 	static bool warm;
 
@@ -186,47 +242,51 @@ static void warm_up(void)
 	warm = true;
 }
 
-/* Under -icount this is the count of instructions in millions, by another route. */
-static void print_elapsed(const char *name, const char *what)
+/* The host drops the count of a phase that is called "-". */
+static void count_recording(const char *recorder, const struct workload *workload, int rounds,
+			    const char *const phases[3])
 {
-	long long elapsed;
+	/* Under -icount the CPUs share one clock, so each of N runs at an Nth of the speed. */
+	int sharing = workload->everywhere ? sysconf(_SC_NPROCESSORS_ONLN) : 1;
+
+	record(recorder, workload, rounds, FREQUENCY / sharing);
+	for (int i = 0; i < 3; i++)
+		print_count(recorder, workload->name, phases[i]);
+}
+
+void measure_total(const char *recorder, const char *what)
+{
+	static const char *const ignored[] = { "-", "-", "-" };
+	static const char *const empty[] = { "-", "-", "empty-finish" };
+	static const char *const full[] = { "start", "work", "finish" };
+	static const struct workload *warmed;
+	const struct workload *workload = FIND(workloads, what);
+
+	warm_files();
+	if (warmed != workload) {
+		if (!strcmp(workload->operation, "next-library"))
+			make_libraries();
+		count_recording("nobody", workload, (workload->rounds + 9) / 10, ignored);
+		warmed = workload;
+	}
+	if (!strcmp(recorder, "profev"))
+		count_recording(recorder, workload, 0, empty);
+	count_recording(recorder, workload, workload->rounds, full);
+
+	output_size = 0;
+	MUST(nftw(OUTPUT, add_size, 16, FTW_PHYS));
+	print_value(recorder, what, "bytes", output_size);
+	print_value(recorder, what, "rounds", workload->rounds);
+	print_yield(recorder, what);
+}
+
+void measure_wall(const char *recorder, const char *what)
+{
+	const struct workload *workload = FIND(workloads, what);
+	long long whole = record(recorder, workload, workload->rounds, FREQUENCY), elapsed;
 
 	read_file(ELAPSED, &elapsed, sizeof(elapsed));
-	print_value(name, what, "milliseconds", elapsed);
-}
-
-void measure_total(const char *name, const char *what)
-{
-	const struct recorder *recorder = FIND(recorders, name);
-	const char *messages;
-	struct stat file;
-
-	warm_up();
-	/* A first run also fills the caches, such as perf's of build ids. */
-	record(recorder, what, false);
-	print_count(name, what, "empty-start");
-	print_count(name, what, "empty-work");
-	print_count(name, what, "empty-finish");
-
-	messages = record(recorder, what, true);
-	print_count(name, what, "start");
-	print_count(name, what, "work");
-	print_count(name, what, "finish");
-	print_value(name, what, "rounds", FIND(workloads, what)->rounds);
-	print_elapsed(name, what);
-	if (!recorder->command[0])
-		return;
-
-	MUST(stat(RECORDING, &file));
-	print_value(name, what, "bytes", file.st_size);
-	/* perf says nothing of samples if it has none. */
-	print_value(name, what, "samples",
-		    strstr(messages, " samples") ? number_before(messages, " samples") : 0);
-	print_losses(name, what, messages);
-}
-
-void measure_wall(const char *name, const char *what)
-{
-	print_losses(name, what, record(FIND(recorders, name), what, true));
-	print_elapsed(name, what);
+	print_value(recorder, what, "rounds-ms", elapsed);
+	print_value(recorder, what, "command-ms", whole);
+	print_yield(recorder, what);
 }

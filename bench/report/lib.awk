@@ -17,9 +17,53 @@ function nth(key, n)
 	return figures[key, n]
 }
 
-function figure(key)
+# The mean, if it was repeated.
+function figure(key,    n, sum)
 {
-	return nth(key, 1)
+	for (n = 1; n == 1 || n <= repeats[key]; n++)
+		sum += nth(key, n)
+	return sum / repeats[key]
+}
+
+# The variance of that mean, which takes three runs to judge.
+function variance(key,    n, mean, sum)
+{
+	mean = figure(key)
+	for (n = 1; n <= 3 || n <= repeats[key]; n++)
+		sum += (nth(key, n) - mean) ^ 2
+	return sum / (repeats[key] - 1) / repeats[key]
+}
+
+# Here and below, $who is "KERNEL OBSERVER".
+function cost(who, name, quantity)
+{
+	return figure(who " " name " " quantity)
+}
+
+# What a recorder adds to each round of a workload. What profev has left to do at the
+# end belongs to the rounds too. perf is let off this, since its last phase also looks
+# up build ids, which is no work for each round.
+function added(who, alone, name,    rest)
+{
+	if (who ~ /profev/)
+		rest = cost(who, name, "finish") - cost(who, name, "empty-finish")
+	return (cost(who, name, "work") - cost(alone, name, "work") + (rest > 0 ? rest : 0)) / \
+	       cost(alone, name, "rounds")
+}
+
+# Sampling less would be a cheap way to win. perf's count is no yardstick: it misses
+# short tasks, and its hooks make a long one longer. A sample is due every million.
+function samples(name,    count)
+{
+	count = cost(profev, name, "samples")
+	return judged(number(count), count >= 0.9 * cost(alone, name, "work") / 1e6)
+}
+
+# So would dropping records.
+function losses(name,    lost)
+{
+	lost = cost(profev, name, "lost") * repeats[profev " " name " lost"]
+	return judged(number(lost), !lost)
 }
 
 function number(value,    text)
@@ -44,12 +88,12 @@ function judged(text, holds)
 	return text " **MISSED**"
 }
 
-function ratio(ours, theirs, bound, decimals)
+function ratio(ours, theirs, limit, decimals)
 {
-	if (theirs <= 0)
+	if (ours <= 0 || theirs <= 0)
 		return judged("no ratio", 0)
 	return judged(sprintf("%." (decimals ? decimals : 2) "f", ours / theirs),
-		      ours / theirs <= bound)
+		      ours / theirs <= limit)
 }
 
 function table(title, heading,    columns, rule, cells)
@@ -70,10 +114,18 @@ function note(text)
 }
 
 # Add to the rows of a part, which are $what[1] to $what[rows].
-function declare(name, text)
+function declare(name, text, limit)
 {
 	what[++rows] = name
 	label[name] = text
+	bound[name] = limit
+}
+
+BEGIN {
+	alone = "unpatched nobody"
+	profev = "ours profev"
+	perf = "unpatched perf"
+	with_perf = arch == "x86_64"
 }
 
 NF != 5 || $5 !~ /^[0-9]+$/ { give_up("not a measurement: " $0) }

@@ -1,42 +1,27 @@
 # SPDX-License-Identifier: GPL-2.0
-# What recording costs as a process or the system grows.
+# What recording costs as the machine grows.
 
-function added(name, quantity)
+function by_cpus(text, name, limit,    i, each, least, most, lost)
 {
-	return figure("ours recorder " name " " quantity) - figure("ours nobody " name " " quantity)
-}
-
-function cost(name, size,    key)
-{
-	key = name "@" size
-	if (name == "fork+exit")
-		return added(key, "round-own")
-	if (name == "code-mmap")
-		return added(key, "round")
-	return figure("ours recorder " key " round") / figure("ours recorder " key " records")
-}
-
-# A bound on the dearest size over the cheapest, or with $growth over the smallest.
-function sizes_row(text, name, smallest, largest, bound, growth,    size, each, least, most)
-{
-	least = most = cost(name, smallest)
-	for (size = 10; size <= 10000; size *= 10) {
-		text = text " | "
-		if (size < smallest || size > largest)
-			continue
-		each = cost(name, size)
-		text = text number(each)
+	for (i = 1; i <= sizes; i++) {
+		each = added(profev, "ours nobody", name "@" cpus[i])
+		least = i == 1 || each < least ? each : least
 		most = each > most ? each : most
-		least = each < least && !growth ? each : least
+		lost += cost(profev, name "@" cpus[i], "lost")
+		text = text " | " signed(each)
 	}
-	row(text " | " ratio(most, least, bound) " | " sprintf("%.2f", bound))
+	row(text " | " (limit ? ratio(most, least, limit) " | " limit : " | none") " | " \
+	    judged(number(lost), !lost))
 }
 
 function report()
 {
-	table("Instructions that the recorder adds, by size:",
-	      "For each | 10 | 100 | 1,000 | 10,000 | Ratio | Bound")
-	sizes_row("fork and exit, in the series' files, by code mappings", "fork+exit", 10, 10000, 1.1)
-	sizes_row("executable mmap, by code mappings", "code-mmap", 100, 10000, 1.05, 1)
-	sizes_row("record replayed and read, by tasks", "replay", 100, 1000, 1.05, 1)
+	sizes = split("ours kernel cpus most" in repeats ? "1 8" : "1 8 32", cpus)
+	table("Instructions that `profev record` adds to a round, by CPUs:",
+	      "Round | 1 | 8" (sizes == 3 ? " | 32" : "") " | Most over least | Bound | Lost")
+	by_cpus("executable mmap, munmap, on every CPU", "mmaps-everywhere", 1.15)
+	by_cpus("fork, exec, exit, on every CPU", "execs-everywhere", 1.15)
+	by_cpus("a second in which every CPU is idle", "sleep")
+	if (sizes < 3)
+		note("Skipped: 32 CPUs, which a kernel without ACPI does not find.")
 }

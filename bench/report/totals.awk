@@ -1,113 +1,60 @@
 # SPDX-License-Identifier: GPL-2.0
 # What a user pays for "profev record", beside "perf record".
 
-# $who is "KERNEL OBSERVER".
-function phase(who, name, quantity)
+# Twice the standard error of the ratio $r.
+function noise(name, r,    key)
 {
-	return figure(who " " name " " quantity)
+	key = " " name " work"
+	return 2 * sqrt(variance(profev key) + r ^ 2 * variance(perf key) + \
+			(1 - r) ^ 2 * variance(alone key)) / (cost(perf, name, "work") - figure(alone key))
 }
 
-function per_round(who, name)
+function beside_perf(name,    ours, theirs, r)
 {
-	return phase(who, name, "work") / phase(who, name, "rounds")
-}
-
-function added(who, name)
-{
-	return per_round(who, name) - per_round(alone, name)
-}
-
-# What a reader has left to do at the end belongs to the rounds too. perf is let off
-# this, since its last phase also looks up build ids, which is no work for each round.
-function profev_added(name,    rest)
-{
-	rest = phase(profev, name, "finish") - phase(profev, name, "empty-finish")
-	return added(profev, name) + (rest > 0 ? rest : 0) / phase(profev, name, "rounds")
-}
-
-function added_in(who, name, quantity)
-{
-	return phase(who, name, quantity) - phase(alone, name, quantity)
-}
-
-function added_in_all(who, name)
-{
-	return added_in(who, name, "start") + added_in(who, name, "work") + \
-	       added_in(who, name, "finish")
-}
-
-function millions(value)
-{
-	return sprintf("%.1f", value / 1e6)
-}
-
-function phases(who, name)
-{
-	return millions(added_in(who, name, "start")) " + " \
-	       millions(added_in(who, name, "work")) " + " millions(added_in(who, name, "finish"))
+	ours = added(profev, alone, name)
+	theirs = added(perf, alone, name)
+	if (!(name in repeated) || ours <= 0 || theirs <= 0)
+		return ratio(ours, theirs, bound[name])
+	r = ours / theirs
+	return judged(sprintf("%.2f ± %.2f", r, noise(name, r)), r + noise(name, r) <= bound[name])
 }
 
 function rounds(    i, name, cells)
 {
-	table("Instructions added to each round" (with_perf ? "; at most perf's:" : ":"),
-	      "Round | Rounds | Alone | profev" (with_perf ? " | perf | Ratio" : ""))
+	table("Instructions added to each round, reader and file included:",
+	      "Round | Alone | profev" (with_perf ? " | perf | Ratio | Bound" : ""))
 	for (i = 1; name = what[i]; i++) {
-		cells = label[name] " | " number(phase(alone, name, "rounds")) " | " \
-			number(per_round(alone, name)) " | " signed(profev_added(name))
+		cells = label[name] " | " number(cost(alone, name, "work") / cost(alone, name, "rounds")) \
+			" | " signed(added(profev, alone, name))
 		if (with_perf)
-			cells = cells " | " signed(added(perf, name)) " | " \
-				ratio(profev_added(name), added(perf, name), 1)
+			cells = cells " | " signed(added(perf, alone, name)) " | " beside_perf(name) \
+				" | " bound[name]
 		row(cells)
 	}
 }
 
-# Sampling less would be a cheap way to win. perf's count is no yardstick: it misses
-# short tasks, and its hooks make a long one longer. A sample is due every million.
-function has_sampled(name, samples)
+function files(    i, name, bytes, cells)
 {
-	return samples >= 0.9 * phase(alone, name, "work") / 1e6
-}
-
-function files(    i, name, bytes, samples, lost, cells)
-{
-	table("The recordings" (with_perf ? "; at most perf's size:" : ":"),
-	      "Round | profev, bytes" (with_perf ? " | perf | Ratio" : "") " | Samples" \
-	      (with_perf ? " | perf's" : "") " | Records lost")
+	table("The recordings" (with_perf ? "; at most 0.5 of perf's size:" : ":"),
+	      "Round | profev, bytes" (with_perf ? " | perf | Ratio" : "") " | Samples | Lost")
 	for (i = 1; name = what[i]; i++) {
-		bytes = phase(profev, name, "bytes")
-		samples = phase(profev, name, "samples")
-		lost = phase(profev, name, "lost")
-		cells = number(bytes) " | " number(samples)
+		bytes = cost(profev, name, "bytes")
+		cells = label[name] " | " number(bytes)
 		if (with_perf)
-			cells = number(bytes) " | " number(phase(perf, name, "bytes")) " | " \
-				ratio(bytes, phase(perf, name, "bytes"), 1) " | " \
-				judged(number(samples), has_sampled(name, samples)) " | " \
-				number(phase(perf, name, "samples"))
-		row(label[name] " | " cells " | " judged(number(lost), !lost))
+			cells = cells " | " number(cost(perf, name, "bytes")) " | " \
+				ratio(bytes, cost(perf, name, "bytes"), 0.5)
+		row(cells " | " samples(name) " | " losses(name))
 	}
 }
 
-function commands(    i, name, cells)
+function perf_on_both(    i, name, before, after, count)
 {
-	table("Millions of instructions that the whole command adds: start + rounds + finish" \
-	      (with_perf ? "; at most perf's:" : ":"),
-	      "Round | profev" (with_perf ? " | perf | Ratio" : ""))
-	for (i = 1; name = what[i]; i++) {
-		cells = label[name] " | " phases(profev, name)
-		if (with_perf)
-			cells = cells " | " phases(perf, name) " | " \
-				ratio(added_in_all(profev, name), added_in_all(perf, name), 1)
-		row(cells)
-	}
-}
-
-function perf_on_both(    i, name, before, after)
-{
-	table("A round under `perf record`, by kernel; at most 1% more:",
+	table("A round under an unmodified `perf record`, by kernel; at most 1% more:",
 	      "Round | Unpatched | Patched | Ratio")
 	for (i = 1; name = what[i]; i++) {
-		before = per_round(perf, name)
-		after = per_round("ours perf", name)
+		count = cost(alone, name, "rounds")
+		before = cost(perf, name, "work") / count
+		after = cost("ours perf", name, "work") / count
 		row(label[name] " | " number(before) " | " number(after) " | " \
 		    ratio(after, before, 1.01, 4))
 	}
@@ -115,23 +62,23 @@ function perf_on_both(    i, name, before, after)
 
 function report()
 {
-	alone = "unpatched nobody"
-	profev = "ours profev"
-	perf = "unpatched perf"
-	with_perf = arch == "x86_64"
-
-	declare("code-mmap+munmap", "executable mmap, munmap")
-	declare("fork+exec+exit", "fork, exec, exit")
-	declare("fork+exit", "fork, exit")
-	declare("fork+exit@1000", "fork, exit, with 1,000 code mappings")
-	if (with_perf)
-		declare("make", "`make` of three C files")
+	declare("code-mmap+munmap", "executable mmap, munmap", 0.6)
+	declare("fork+exit", "fork, exit", 0.5)
+	declare("fork+exec+exit", "fork, exec, exit", 0.5)
+	declare("first-mapping", "a file's first mapping; perf has `--buildid-mmap`", 1)
+	declare("fork+exit@1000", "fork, exit, with 1,000 code mappings", 1)
+	if (with_perf) {
+		declare("python", "`python3 -c pass`", 0.75)
+		declare("make", "`make` of three C files", 1.05)
+	}
+	repeated["fork+exit@1000"] = repeated["python"] = repeated["make"] = 1
 
 	rounds()
+	if (with_perf)
+		note("A ratio with ± is the mean of several runs, and must hold with twice its standard error.")
 	files()
-	commands()
 	if (with_perf)
 		perf_on_both()
 	else
-		note("Skipped: perf, `make` and the bounds that need them. They take an x86-64 kernel.")
+		note("Skipped: perf, Python, `make` and the bounds that need them. They take an x86-64 kernel.")
 }

@@ -13,50 +13,47 @@ function median(values, count,    i, j, value)
 	return (values[int((count + 1) / 2)] + values[int(count / 2) + 1]) / 2
 }
 
-function time_of(observer, name, run)
+function time_of(observer, name, quantity, run)
 {
-	return nth("ours " observer " " name " milliseconds", run)
+	return nth("ours " observer " " name " " quantity, run)
 }
 
-function seconds(observer, name,    run, times)
+function seconds(observer, name, quantity,    run, times)
 {
 	for (run = 1; run <= pairs; run++)
-		times[run] = time_of(observer, name, run)
+		times[run] = time_of(observer, name, quantity, run)
 	return sprintf("%.2f", median(times, pairs) / 1000)
 }
 
-function paired(peer, name,    run, ratios, middle)
+function paired(name, quantity, is_bounded,    run, ratios, middle)
 {
 	for (run = 1; run <= pairs; run++)
-		ratios[run] = time_of("profev", name, run) / time_of(peer, name, run)
+		ratios[run] = time_of("profev", name, quantity, run) / time_of("perf", name, quantity, run)
 	middle = median(ratios, pairs)
-	return judged(sprintf("%.2f (%.2f to %.2f)", middle, ratios[1], ratios[pairs]),
-		      peer != "perf" || middle <= 1.2)
+	return judged(sprintf("%.2f (%.2f to %.2f) | %s", middle, ratios[1], ratios[pairs],
+			      is_bounded ? 1 : "none"), !is_bounded || middle <= 1)
 }
 
-function losses(name,    run, lost)
+function timed(text, name, quantity, is_bounded)
 {
-	for (run = 1; run <= pairs; run++)
-		lost += nth("ours profev " name " lost", run)
-	return judged(number(lost), !lost)
+	row(text " | " seconds("nobody", name, quantity) " | " seconds("profev", name, quantity) " | " \
+	    (with_perf ? seconds("perf", name, quantity) " | " \
+			 paired(name, quantity, is_bounded) " | " : "") losses(name))
 }
 
-function report(    with_perf, i, name)
+function report()
 {
-	with_perf = arch == "x86_64"
-	declare("forks", "320 forks on 8 CPUs")
-	declare("storm", "forks and mmaps on 2 CPUs")
-	pairs = repeats["ours nobody forks milliseconds"]
+	pairs = repeats["ours nobody forks command-ms"]
 	if (!pairs)
 		give_up("not measured: the wall clock")
 
-	table("Seconds of wall clock, median of " pairs (with_perf ? "; at most 1.2 times perf's:" : ":"),
-	      "Workload | Alone | profev | " (with_perf ? "perf | profev over perf" : "Over alone") \
-	      " (range) | Records lost")
-	for (i = 1; name = what[i]; i++)
-		row(label[name] " | " seconds("nobody", name) " | " seconds("profev", name) " | " \
-		    (with_perf ? seconds("perf", name) " | " : "") \
-		    paired(with_perf ? "perf" : "nobody", name) " | " losses(name))
+	table("Seconds of wall clock, with a process on each CPU; median of " pairs ":",
+	      "Workload | Alone | profev | " (with_perf ? "perf | Ratio (range) | Bound | " : "") "Lost")
+	timed("forks and mmaps, the whole command", "storm", "command-ms", 1)
+	timed("its rounds alone", "storm", "rounds-ms", 1)
+	timed("forks with 1,000 code mappings, the whole command", "forks", "command-ms", 1)
+	# Either recorder adds under 1% to these, which no clock can tell apart.
+	timed("its rounds alone", "forks", "rounds-ms", 0)
 	if (!with_perf)
 		note("Skipped: perf and its bound. They take an x86-64 kernel.")
 }
