@@ -30,6 +30,9 @@ add_perf "$kernel" patched
 [[ " ${workloads[*]} " != *' luajit '* ]] || need luajit
 [[ ! " ${workloads[*]} " =~ \ (java|flush-.*)\  ]] || javac -d "$scratch/bin" "$functions"/*.java
 
+# Or each guest would build it at once.
+BUILD=$build make -s -j "$(nproc)" -C "$top/tools/profev" x86_64
+
 lock "$results.lock"
 rm -rf "$results"
 say "Booting Linux $(version_of "$kernel") with and without the series; each workload takes some seconds"
