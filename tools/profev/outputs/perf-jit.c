@@ -162,7 +162,7 @@ void perf_jit_warn(const struct perf_jit *jit)
 		pr_warning("%llu samples have names that their JIT gave only later, or in a list of one moment; those are wrong if it had other code there meanwhile",
 			   jit->late);
 	if (jit->marked)
-		pr_warning("a JIT has run code that its map lacks, so %zu functions are called \"NAME" OR_OTHER "\"; a jitdump has all of it",
+		pr_warning("a JIT has run code that its map lacks, so %zu functions are called \"NAME or other code\"; a jitdump has all of it",
 			   jit->marked);
 	if (jit->unchecked_pid)
 		pr_warning("viewers will take names from /tmp/perf-%u.map, which may be of another time or process",

@@ -14,18 +14,11 @@
 #include "../lib/util.h"
 #include "system.h"
 #include "text-copies.h"
-#include "text-places.h"
 
 #define SUSPECTS_MAX	32
+#define SPARE_MEMBERS	64
 #define PAGE_SIZE_MAX	65536
 #define OUR_NUMBERS	(1ULL << 40)	/* for files that the kernel has not described */
-
-struct known_file {
-	__u64 number, stamp;
-	bool lacks_id, deleted;
-	__u64 last_space;
-	struct place last_place;	/* all that tells where a program mapped it by hand */
-};
 
 /* Code that no linker made, as its load described it. */
 struct suspect {
@@ -64,6 +57,7 @@ struct watched_space {
 	struct place *places;			/* of all files' code; none: not known */
 	size_t place_count;
 	struct copy *copies;
+	__u32 last_pid;				/* known to be a member */
 };
 
 struct member {
@@ -254,7 +248,7 @@ static void judge_suspects(struct look *look)
 
 	if (may_have_copy(space)) {
 		space->place_count = 0;
-		for_each_text_place(look->sample->pid, take_place, look);
+		find_text_places(look->sample->pid, take_place, look);
 	}
 	space->suspect_count = 0;
 }
@@ -489,31 +483,27 @@ static void add_suspect(struct watched_space *space, const struct record *load)
 				suspect = space->suspects + i;
 	suspect->place = (struct place){ load->start, load->end, load->offset };
 	suspect->file = load->file;
-	copy_text(suspect->name, or_empty(load->name), sizeof(suspect->name));
-}
-
-/* A memfd, shared memory and hugetlb pages are all deleted files. */
-static bool is_suspect(const struct record *load, const struct known_file *file)
-{
-	if (!file)
-		return !load->name || !strncmp(load->name, "[anon", 5);
-	return file->lacks_id && (file->deleted || load->cause == PROFEV_CAUSE_MREMAP);
+	*suspect->name = '\0';
+	if (load->name)
+		copy_text(suspect->name, load->name, sizeof(suspect->name));
 }
 
 static void take_load(struct text_copies *copies, const struct record *load)
 {
-	struct known_file *file = load->file ? slot_of(copies, load->file) : NULL;
-	struct watched_space *space = copies->spaces.count ? cut_space(copies, load) : NULL;
+	struct watched_space *space = cut_space(copies, load);
 
-	if (is_suspect(load, file)) {
-		add_suspect(space ? space : add_space(copies, load->space), load);
-		set_member(copies, load->pid, load->space);
-	} else if (file) {
-		file->last_space = load->space;
-		file->last_place = (struct place){ load->start, load->end, load->offset };
+	if (load->file ? note_plain_load(slot_of(copies, load->file), load) :
+			 load->name && strncmp(load->name, "[anon", 5)) {
 		if (space)
 			space->place_count = 0;
+		return;
 	}
+	if (!space)
+		space = add_space(copies, load->space);
+	add_suspect(space, load);
+	if (space->last_pid != load->pid)
+		set_member(copies, load->pid, load->space);
+	space->last_pid = load->pid;
 }
 
 /* The child has its parent's names, but pages of its own. */
@@ -557,15 +547,29 @@ static void drop_member_if_spaceless(void *copies, void *entry)
 {
 	const struct member *member = entry;
 
-	if (member)
-		set_member(copies, member->entry.key, member->space);
+	set_member(copies, member->entry.key, member->space);
 }
 
-static void follow_spaces(struct text_copies *copies, const struct record *event)
+/* The end of a space does not say whose it was. */
+static void sweep_members(struct text_copies *copies)
+{
+	size_t spaces = copies->spaces.count;
+
+	if (!spaces || copies->members.count > 2 * spaces + SPARE_MEMBERS)
+		table_for_each(&copies->members, drop_member_if_spaceless, copies);
+}
+
+void text_copies_follow(struct text_copies *copies, const struct record *event)
 {
 	struct loss_seen seen = { copies, event };
 
 	switch (event->type) {
+	case RECORD_FILE:
+		take_file(copies, event);
+		break;
+	case RECORD_LOAD_USER:
+		take_load(copies, event);
+		break;
 	case RECORD_UNLOAD_USER:
 		cut_space(copies, event);
 		break;
@@ -577,9 +581,8 @@ static void follow_spaces(struct text_copies *copies, const struct record *event
 		set_member(copies, event->pid, 0);
 		break;
 	case RECORD_EXIT_SPACE:
-		/* The last to let go of it may be an outsider, with a space of its own. */
 		drop_space(copies, event->space);
-		drop_member_if_spaceless(copies, table_find(&copies->members, event->pid));
+		sweep_members(copies);
 		break;
 	case RECORD_FORK:
 		set_member(copies, event->pid, event->space);
@@ -589,16 +592,6 @@ static void follow_spaces(struct text_copies *copies, const struct record *event
 		table_for_each(&copies->members, drop_member_if_spaceless, copies);
 		break;
 	}
-}
-
-void text_copies_update(struct text_copies *copies, const struct record *event)
-{
-	if (event->type == RECORD_LOAD_USER)
-		take_load(copies, event);
-	else if (event->type == RECORD_FILE)
-		take_file(copies, event);
-	else if (copies->spaces.count || copies->members.count)
-		follow_spaces(copies, event);
 }
 
 bool text_copies_in_use(const struct text_copies *copies)

@@ -161,13 +161,14 @@ static void look_at_file(pid_t pid, struct mapping *mappings, size_t count, plac
 	close(file.fd);
 }
 
-void for_each_text_place(pid_t pid, place_fn *take, void *context)
+void find_text_places(pid_t pid, place_fn *take, void *context)
 {
 	struct mapping *mappings = NULL;
 	struct process_facts facts;
 	size_t count = process_facts(pid, &facts) ? read_mappings(pid, &mappings) : 0;
+	size_t end = 0;
 
-	for (size_t first = 0, end = 0; first < count; first = end) {
+	for (size_t first = 0; first < count; first = end) {
 		while (end < count && !by_file(mappings + first, mappings + end))
 			end++;
 		look_at_file(pid, mappings + first, end - first, take, context);

@@ -31,6 +31,6 @@ typedef void place_fn(void *context, const struct mapped_file *file, const struc
  * Gives each place at which a file's code may belong, by its program headers
  * and by what is still mapped of it. These are guesses, and some come twice.
  */
-void for_each_text_place(pid_t pid, place_fn *take, void *context);
+void find_text_places(pid_t pid, place_fn *take, void *context);
 
 #endif
