@@ -24,16 +24,17 @@ compile()
 record_in_guest()
 {
 	mkdir -p "$results"
-	compile arm64 bare "$top/tests/export/programs/bare.c"
-	compile arm64 actor "$top/tests/containers/actor.c" "$top/demo/work.c"
+	# Otherwise a leaf's caller is only in the link register, and missing from its stack.
+	compile arm64 actor -mno-omit-leaf-frame-pointer "$top/tests/containers/actor.c" \
+		"$top/demo/work.c"
 	compile arm compat -DNAME=compat "$top/tests/export/programs/plain.c"
 	cp "$kernel/vmlinux" "$results"
 	RESULTS=$results TIMEOUT=600 CMD='set -e; cd /results; cp /spin.ko .
-		profev record -g -o recording -- \
-			sh -ec "./bare work; ./actor spin 100; ./compat; ./actor filter 20"
+		profev record -g -o recording -- sh -ec "insmod spin.ko turns=40000000
+			./actor spin 100; ./compat; ./actor filter 20"
 		profev report recording >report
 		profev export --search . -o perf.data recording' "$top/scripts/guest/shell.sh" "$kernel"
-	for image in /results/bare /results/compat '[spin]' '[kernel]' busy_filter; do
+	for image in /results/actor /results/compat '[spin]' '[kernel]' busy_filter; do
 		grep -F "$image" "$results/report"
 	done
 }
@@ -47,13 +48,13 @@ often()
 # finds_functions PERF_DATA [PERF-OPTION]...
 finds_functions()
 {
-	# A line for each sample: its task, its function and the callers.
-	HOME=$PWD perf script -i "$@" -F comm,ip,sym |
+	# A line for each sample: its task, its function and the callers. A perf for x86
+	# says again and again that it has no unwinder for arm64, and needs none.
+	HOME=$PWD perf script -i "$@" -F comm,ip,sym 2> >(uniq >&2) |
 		awk -v RS= '{ gsub(/ *\n\t *[0-9a-f]+ /, " "); sub(/^ */, ""); print }' >samples
-	often samples '^bare bare_hot '
-	often samples '^bare spin_init do_one_initcall '
-	often samples '^bare spin_in_core '
-	often samples '^bare .*el0t_64_sync '
+	often samples ' spin_init do_one_initcall '
+	often samples ' spin_in_core '
+	often samples '^actor .* el0t_64_sync '
 	often samples '^actor inner outer main '
 	often samples '^compat compat_hot( |$)'
 	often samples '^actor bpf_prog_[0-9a-f]+_busy_filter '
