@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -227,10 +228,15 @@ static int use_twice(const char *path, const struct stat *status, int type, stru
 		return 0;
 	for (off_t at = 0; at < status->st_size; at += PAGE / 2)
 		MUST(pread(fd, &byte, 1, at));
+	if (status->st_size)
+		MUST(mmap(NULL, status->st_size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, fd, 0));
 	return close(fd);
 }
 
-/* Otherwise the first to use a page of a program pays for moving it to the active list. */
+/*
+ * Otherwise the first to use a page of a program pays for moving it to the active list.
+ * And its only user pays for counting it as mapped, which perf's libraries would spare it.
+ */
 static void warm_files(void)
 {
 	static bool warm;
@@ -269,7 +275,7 @@ void measure_total(const char *recorder, const char *what)
 		count_recording("nobody", workload, (workload->rounds + 9) / 10, ignored);
 		warmed = workload;
 	}
-	if (!strcmp(recorder, "profev"))
+	if (strcmp(recorder, "perf"))
 		count_recording(recorder, workload, 0, empty);
 	count_recording(recorder, workload, workload->rounds, full);
 

@@ -40,13 +40,19 @@ function cost(who, name, quantity)
 	return figure(who " " name " " quantity)
 }
 
+# What the finish takes beyond that of a run with no rounds.
+function left_over(who, name)
+{
+	return cost(who, name, "finish") - cost(who, name, "empty-finish")
+}
+
 # What a recorder adds to each round of a workload. What profev has left to do at the
 # end belongs to the rounds too. perf is let off this, since its last phase also looks
 # up build ids, which is no work for each round.
 function added(who, alone, name,    rest)
 {
 	if (who ~ /profev/)
-		rest = cost(who, name, "finish") - cost(who, name, "empty-finish")
+		rest = left_over(who, name) - left_over(alone, name)
 	return (cost(who, name, "work") - cost(alone, name, "work") + (rest > 0 ? rest : 0)) / \
 	       cost(alone, name, "rounds")
 }

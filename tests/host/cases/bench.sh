@@ -28,7 +28,7 @@ invent_totals()
 	for row in "${bench_rows[@]%=*}"; do
 		work=(work=1{,,})
 		[[ $row =~ @|python|make ]] || work=(work=1)
-		invent 'unpatched nobody' "$row" rounds=100 "${work[@]/%/000000}"
+		invent 'unpatched nobody' "$row" rounds=100 {,empty-}finish=1000 "${work[@]/%/000000}"
 		invent 'unpatched perf' "$row" bytes=9000 "${work[@]/%/200000}"
 		invent 'ours perf' "$row" work=1200000
 		invent 'ours profev' "$row" "${work[@]/%/050000}" finish=3000 empty-finish=3000 \
@@ -46,7 +46,7 @@ invent_options()
 		invent 'unpatched perf' $row start=51000 work=1200000 finish=51000 bytes=9000
 		invent 'ours profev' $row start=1000 work=1100000 finish=1000 bytes=4000 samples=1 lost=0
 	done
-	invent 'unpatched nobody' dwarf rounds=100
+	invent 'unpatched nobody' dwarf rounds=100 empty-finish=1000
 	invent 'ours profev' dwarf empty-finish=1000
 }
 
@@ -70,7 +70,7 @@ invent_scaling()
 	local what
 
 	for what in {{mmaps,execs}-everywhere,sleep}@{1,8,32}; do
-		invent 'ours nobody' "$what" rounds=1 work=5000
+		invent 'ours nobody' "$what" rounds=1 work=5000 finish=9 empty-finish=9
 		invent 'ours profev' "$what" work=6000 finish=9 empty-finish=9 lost=0
 	done
 }
@@ -119,6 +119,8 @@ test_bench_gate_bounds_every_total_by_perf()
 		bound totals "ours perf $row work" 1211999 1212001
 	done
 	bound totals 'ours profev fork+exit finish' 53000 53100
+	# What the workload itself leaves for its exit is not the recorder's.
+	sed -E 's/(fork\+exit finish) (.000)/\1 90\2/' totals | succeeds gate totals
 	bound totals 'ours profev make samples' 1 0
 	bound totals 'unpatched perf make work' 1200000 1000000
 	bound totals 'ours profev fork+exit work' 1000100 1000000
