@@ -63,6 +63,8 @@ choose_accelerator()
 		trust_tsc
 	fi
 	machine+=(-accel "$emulator")
+	# So many CPUs wait long for their turns, which RCU would take for a stall.
+	((cpus <= 16)) || machine_args+=(rcupdate.rcu_cpu_stall_timeout=300)
 }
 
 describe_pc()
