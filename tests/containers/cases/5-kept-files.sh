@@ -10,7 +10,9 @@ exports_kept()
 	expect 0 export --force -o perf.data data
 	! grep -F "$1" err || die "export warns of it"
 	for copy in "$PWD"/data.files/*/"$1"; do
-		! cmp -s "$copy" "$2" || { has perf.data "$copy" && return; }
+		cmp -s "$copy" "$2" || continue
+		find . -path './perf.data.symbols/*' -type l -printf '%l\n' | cat - perf.data >given
+		has given "$copy" && return
 	done
 	die "no copy of $2 among $(echo data.files/*/*)"
 }
@@ -31,14 +33,18 @@ case_a_program_that_went_with_its_container_is_named_by_perf_after_a_move()
 # profev is stopped, so the paths and the processes are long gone when it reads the samples.
 case_deleted_and_replaced_programs_are_each_kept()
 {
-	{ cat /guest/actor && echo second; } >second
-	chmod +x second
+	objcopy --redefine-sym inner=renamed --remove-section .note.gnu.build-id /guest/actor second
 	profev record --keep-files -o data -- sh -c 'kill -STOP $PPID
 		cp /guest/actor prog && ./prog spin 40 && rm prog
 		cp second prog && ./prog spin 40 && rm prog
 		kill -CONT $PPID'
 	exports_kept prog /guest/actor
 	exports_kept prog second
+
+	# The two functions have one address, in files of one name.
+	perf report --stdio >table 2>/dev/null
+	has table '[.] inner'
+	has table '[.] renamed'
 }
 
 case_a_program_in_an_overlay_is_kept_though_that_is_unmounted()

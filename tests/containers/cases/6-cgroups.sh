@@ -36,6 +36,8 @@ case_a_cgroup_s_recording_has_its_members_and_newcomers_and_nobody_else()
 	same "$(grep -ac -e stranger -e /guest/profev data)" 0
 	report --cgroups
 	has out "cgroup $slice/web/worker"
+	expect 0 trace -i data
+	same "$(grep -cE ' fork +replay +(late|early),' out)" 1
 }
 
 case_trace_and_stat_follow_a_cgroup_until_it_is_removed()
@@ -49,7 +51,7 @@ case_trace_and_stat_follow_a_cgroup_until_it_is_removed()
 	counter=$!
 	wait_until grep -qs replay-end trace
 	wait_until test -s counts
-	./within web sh -c '/bin/true; /bin/true'
+	./within web sh -c '/bin/true; /bin/true; echo 0 >/sys/fs/cgroup/cgroup.procs'
 	/bin/false || :
 	rmdir "/sys/fs/cgroup$slice/web"
 	wait $tracer $counter
@@ -57,6 +59,7 @@ case_trace_and_stat_follow_a_cgroup_until_it_is_removed()
 	has log 'has been removed'
 	same "$(grep -c ' exec .*/true' trace)" 2
 	same "$(grep -c false trace)" 0
+	same "$(grep -c ' exit  *replay$' trace)" 1
 	grep -qE ' load .*/libc.so.6' trace || die "the newcomer's code is missing: $(cat trace)"
 	same "$(awk '$1 != "time" { execs += $4 } END { print execs }' counts)" 3
 }
@@ -85,6 +88,7 @@ case_mistakes_about_cgroups_are_named()
 	fails_with "'$slice/none' is no cgroup" profev record --cgroup "$slice/none" -o data
 	fails_with "'/tmp' is no cgroup" profev record --cgroup /tmp -o data
 	fails_with 'cannot go with' profev record --cgroup "$slice" --all -o data
+	fails_with 'only one cgroup' profev record --cgroup / --cgroup "$slice" -o data
 	fails_with 'cannot follow one' actor old-kernel profev record --cgroup "$slice" -o data
 	profev record -o data -- true
 	refused 'this recording has none' report --cgroups data

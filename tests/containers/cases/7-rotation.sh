@@ -120,6 +120,7 @@ case_mistakes_about_rotation_are_named()
 		fails_with "not '$limit'" profev record --rotate "$limit" -o data -- true
 	done
 	fails_with '--keep is for --rotate' profev record --keep 3 -o data -- true
+	fails_with 'not a folder' profev record --rotate 1s -o ./ -- true
 	fails_with 'need a file' profev record --rotate 1s -o - -- true
 	fails_with 'cannot run' profev record --rotate 1s --keep-files -o data -- ./missing
 	same "$(find . -name 'data*')" ''

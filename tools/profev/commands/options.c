@@ -74,6 +74,13 @@ unsigned long long parse_seconds(const char *what, const char *text, unsigned in
 	return seconds * NSEC_PER_SEC + 0.5;
 }
 
+const char *parse_cgroup(const char *earlier)
+{
+	if (earlier)
+		die_usage("only one cgroup can be followed; name one that is above both");
+	return optarg;
+}
+
 unsigned long long parse_size(const char *text)
 {
 	static const char units[] = "KMG";

@@ -22,6 +22,9 @@ unsigned long parse_number(const char *what, const char *text, unsigned long min
 			   unsigned long max);
 unsigned int parse_buffer_size(const char *text);
 
+/* Returns optarg. @earlier is what an earlier --cgroup gave, or NULL. */
+const char *parse_cgroup(const char *earlier);
+
 /* A number with K, M or G, in bytes; 0 if @text is no such thing. */
 unsigned long long parse_size(const char *text);
 

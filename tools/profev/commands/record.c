@@ -38,7 +38,7 @@ static const char help[] =
 	"                      the most that those copies may take (default 1G)\n"
 	"  -r, --rotate LIMIT  write a row of files, FILE.DATE-NUMBER; start the next after\n"
 	"                      a size (100M), a time (30s, 5m, 1h, 1d), or only on 'signal'.\n"
-	"                      SIGUSR2 always starts it at once\n"
+	"                      Under any limit, SIGUSR2 starts it at once\n"
 	"  -K, --keep N        delete all but the last N finished files of the row\n"
 	"  -d, --duration SECS stop after so long, and send SIGTERM to COMMAND\n"
 	"  -F, --frequency HZ  samples per second on each CPU (default 997; Linux 2.6\n"
@@ -118,7 +118,7 @@ static void parse_rotation(struct rotation *rotation, const char *limit)
 	else if (parse_size(limit))
 		rotation->size = parse_size(limit);
 	else if (strcmp(limit, "signal"))
-		die_usage("record: --rotate takes a limit such as 100M, 30s or signal, not '%s'",
+		die_usage("record: --rotate takes a size (100M), a time (5m) or signal, not '%s'",
 			  limit);
 }
 
@@ -179,6 +179,8 @@ static void check_options(const struct session *session, const struct archive *a
 		die_usage("record: --idle is for the whole system; add --all");
 	if (archive->rotation.keep && !archive->rotates)
 		die_usage("record: --keep is for --rotate; to keep programs, give --keep-files");
+	if (archive->rotates && !*last_name(archive->output.path))
+		die_usage("record: with --rotate, -o is how each file's name begins, not a folder");
 	if (archive->keeper.limit && !archive->keeps_files)
 		die_usage("record: --files-limit is for --keep-files");
 	if (!output_is_stdout(&archive->output))
@@ -200,7 +202,7 @@ static void parse(struct recorder *recorder, int argc, char **argv)
 			continue;
 		switch (letter) {
 		case 'G':
-			session->cgroup = optarg;
+			session->cgroup = parse_cgroup(session->cgroup);
 			break;
 		case 'p':
 			session->pid = parse_number("the process id", optarg, 1, PID_LIMIT - 1);
@@ -270,6 +272,8 @@ static bool finish(struct recorder *recorder)
 			 recorder->samples, where, total_samples_lost(recorder->samples_lost),
 			 recorder->records_lost);
 	explain_samples_lost(recorder->samples_lost);
+	if (recorder->session.cgroup && recorder->session.command && !recorder->samples)
+		complain("nothing ran in that cgroup; the command is not put into it");
 	if (archive->keeps_files && !error)
 		keeper_sum_up(&archive->keeper);
 	free(where);

@@ -18,7 +18,7 @@ static const char help[] =
 	"\n"
 	"  -p, --pids          keep processes of the same name apart\n"
 	"  -t, --threads       keep threads apart too\n"
-	"  -G, --cgroups       keep cgroups apart, in a recording of the whole system\n"
+	"  -G, --cgroups       keep cgroups apart, if the whole system or one was recorded\n"
 	"  -s, --samples       list each sample instead, with tabs between time, pid,\n"
 	"                      tid, address, process, image and offset in the image\n"
 	"  -j, --json          print one JSON object or, with --samples, JSON Lines\n";

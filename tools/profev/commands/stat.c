@@ -160,7 +160,7 @@ static void parse(struct rates *rates, int argc, char **argv)
 		if (letter == 't')
 			rates->totals = true;
 		else if (letter == 'G')
-			rates->session.cgroup = optarg;
+			rates->session.cgroup = parse_cgroup(rates->session.cgroup);
 		else
 			rates->session.buffer_size = parse_buffer_size(optarg);
 	}

@@ -48,7 +48,7 @@ struct trace {
 	struct output output;
 	FILE *out;
 	int error;
-	bool json, show_replay, has_heading, saw_family;
+	bool json, show_replay, between_replays, has_heading, saw_family;
 };
 
 /* What is only there to keep the model right, and is no event. */
@@ -59,7 +59,9 @@ struct trace {
 
 static bool is_wanted(const struct trace *trace, const struct record *record)
 {
-	if (record_is(record, UNSHOWN) || (record_is_replay(record) && !trace->show_replay))
+	/* Between two replays, that cause is for a move into a cgroup or out of it. */
+	if (record_is(record, UNSHOWN) ||
+	    (record_is_replay(record) && !trace->show_replay && !trace->between_replays))
 		return false;
 	if (record->type == RECORD_UNLOAD_USER && record->cause == PROFEV_CAUSE_FORK)
 		return false;
@@ -112,12 +114,16 @@ static void show_inherited(struct trace *trace, const struct record *fork)
 static void take_record(void *context, const struct record *record)
 {
 	struct trace *trace = context;
+	bool wanted;
 
 	/* The replay after a loss is the only account of what went missing. */
 	if (record->type == RECORD_LOST)
 		trace->show_replay = true;
 	model_update(&trace->model, record);
-	if (!is_wanted(trace, record))
+	trace->between_replays &= !record_is(record, RECORDS_OF_REPLAY);
+	wanted = is_wanted(trace, record);
+	trace->between_replays |= record->type == RECORD_REPLAY_END;
+	if (!wanted)
 		return;
 	show(trace, record, model_file_record(&trace->model, record->file));
 	if (record->type == RECORD_FORK)
@@ -142,11 +148,6 @@ static bool flush(void *context, __u64 now)
 	struct trace *trace = context;
 
 	(void)now;
-
-	/* What is replayed from now on has entered the cgroup, or has left it. */
-	if (trace->session.cgroup && !trace->session.recovery.replaying &&
-	    !trace->session.recovery.stalled_at)
-		trace->show_replay = true;
 	if (!trace->error && trace->session.ready)
 		trace->error = output_confirm(&trace->output);
 	if (!trace->error && (fflush(trace->out) || ferror(trace->out)))
@@ -165,7 +166,7 @@ static void parse(struct trace *trace, int argc, char **argv)
 			session->pid = parse_number("the process id", optarg, 1, PID_LIMIT - 1);
 			break;
 		case 'G':
-			session->cgroup = optarg;
+			session->cgroup = parse_cgroup(session->cgroup);
 			break;
 		case 'j':
 			trace->json = true;

@@ -230,8 +230,9 @@ static const char *why_missing(const struct hunt *hunt, const struct hunt *perfs
 }
 
 /* Gives viewers the program itself. Returns why they will find no symbols, or NULL. */
-static const char *point_at(struct binary *binary, const struct hunt *hunt,
-			    const struct hunt *perfs, const struct elf_file *program)
+static const char *point_at(struct binaries *binaries, struct binary *binary,
+			    const struct hunt *hunt, const struct hunt *perfs,
+			    const struct elf_file *program)
 {
 	const char *path = hunt->program;
 
@@ -240,6 +241,10 @@ static const char *point_at(struct binary *binary, const struct hunt *hunt,
 		binary->build_id = hunt->id;
 	if (!path)
 		return NULL;
+
+	/* Through a link, perf would miss a debug file that it finds by the path. */
+	if (!perfs->debug || strstr(perfs->debug, "/.build-id/"))
+		path = symbol_files_tell_apart(&binaries->symbol_files, path, &hunt->id);
 
 	/* perf takes any path that starts like this for a JIT's map. */
 	binary->name = format_string("%s%s", strncmp(path, "/tmp/perf-", 10) ? "" : "/.", path);
@@ -283,7 +288,7 @@ static const char *choose(struct binaries *binaries, struct binary *binary,
 	} else if (!path || misleading || stripped) {
 		fault = stand_in(binaries, binary, hunt, debug ? debug : path, &program);
 	} else {
-		fault = point_at(binary, hunt, perfs, &program);
+		fault = point_at(binaries, binary, hunt, perfs, &program);
 		if (unwinding && elf_has_section(&program, ".eh_frame_hdr"))
 			keep_segments(binary, &program);
 	}

@@ -96,7 +96,7 @@ void print_text(FILE *out, const struct record *record, const struct record *fil
 	fprintf(out, "%5llu.%06llu %7u %7u %-13s ", record->time / NSEC_PER_SEC,
 		record->time % NSEC_PER_SEC / 1000, record->pid, record->tid, type_name(record));
 	if (record->type == RECORD_EXIT_TASK || record_is(record, RECORDS_OF_REPLAY)) {
-		fputs("-\n", out);
+		fprintf(out, "%s\n", record->cause ? cause_name(record) : "-");
 		return;
 	}
 

@@ -75,6 +75,24 @@ void symbol_files_begin(struct symbol_files *files, const char *output)
 	free(copy);
 }
 
+struct taken_name {
+	struct entry entry;
+	struct build_id id;
+};
+
+static struct taken_name *find_name(const struct symbol_files *files, const char *path)
+{
+	return table_find(&files->names, hash_text(0, last_name(path)));
+}
+
+static struct taken_name *take_name(struct symbol_files *files, const char *path)
+{
+	struct taken_name *name = zalloc(sizeof(*name));
+
+	table_add(&files->names, &name->entry, hash_text(0, last_name(path)));
+	return name;
+}
+
 /* No brackets, or perf would take it for the kernel's object of that name. */
 static char *unused_path(const struct symbol_files *files, const char *name)
 {
@@ -87,7 +105,7 @@ static char *unused_path(const struct symbol_files *files, const char *name)
 			plain[length++] = fit ? *name : '_';
 	}
 	path = format_string("%s/%s", files->folder, plain);
-	for (size_t n = files->files.count; table_find(&files->files, hash_text(0, path)); n++) {
+	for (size_t n = files->files.count ? files->files.count : 1; find_name(files, path); n++) {
 		free(path);
 		path = format_string("%s/%s #%zu", files->folder, plain, n + 1);
 	}
@@ -108,7 +126,29 @@ struct symbol_file *symbol_files_add(struct symbol_files *files, const char *nam
 	file->build_id.size = sizeof(id);
 	memcpy(file->build_id.bytes, id, sizeof(id));
 	table_add(&files->files, &file->entry, hash_text(0, file->path));
+	take_name(files, file->path);
 	return file;
+}
+
+const char *symbol_files_tell_apart(struct symbol_files *files, const char *path,
+				    const struct build_id *id)
+{
+	const struct taken_name *name = find_name(files, path);
+	struct symbol_file *link;
+
+	if (!name) {
+		take_name(files, path)->id = *id;
+		return path;
+	}
+	if (id->size && !memcmp(name->id.bytes, id->bytes, sizeof(id->bytes)))
+		return path;
+	if (!files->folder) {
+		pr_warning("perf report may mix up %s and another file of that name", path);
+		return path;
+	}
+	link = symbol_files_add(files, last_name(path), 0);
+	link->target = must_have(strdup(path));
+	return link->path;
 }
 
 static void put_head(FILE *out, const struct symbol_file *file, size_t strings_size)
@@ -192,9 +232,12 @@ static void write_file(void *context, void *entry)
 {
 	const struct symbol_file *file = entry;
 	int *error = context;
-	FILE *out = *error ? NULL : fopen(file->path, "wx");
+	FILE *out = *error || file->target ? NULL : fopen(file->path, "wx");
 
-	if (out) {
+	if (file->target) {
+		if (!*error && symlink(file->target, file->path))
+			*error = errno;
+	} else if (out) {
 		put_file(out, file);
 		if (ferror(out) | fclose(out))
 			*error = errno;
@@ -271,12 +314,14 @@ static void free_file(void *entry)
 	struct symbol_file *file = entry;
 
 	free(file->path);
+	free(file->target);
 	free(file);
 }
 
 void symbol_files_free(struct symbol_files *files)
 {
 	table_clear(&files->files, free_file);
+	table_clear(&files->names, free);
 	free(files->folder);
 	free(files->parent);
 }
