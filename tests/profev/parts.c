@@ -39,20 +39,39 @@ static void a_ring_goes_on_past_4_gib(__u64 mask)
 	} memory;
 	struct perf_ring ring = { .control = &memory.control };
 	__u64 head = (1ULL << 32) - 3 * sizeof(*memory.slots);
-	struct perf_event_header taken;
+	const struct perf_event_header *taken;
 
 	memory.control.data_offset = sizeof(memory.control);
 	memory.control.data_size = sizeof(memory.slots);
 	memory.control.data_tail = head;
 	for (__u32 type = 1; type < 20; type++) {
-		memory.slots[head / sizeof(taken) % 8] =
-			(struct perf_event_header){ .type = type, .size = sizeof(taken) };
-		head += sizeof(taken);
+		memory.slots[head / sizeof(*taken) % 8] =
+			(struct perf_event_header){ .type = type, .size = sizeof(*taken) };
+		head += sizeof(*taken);
 		memory.control.data_head = head & mask;
-		check(perf_ring_take(&ring, &taken, sizeof(taken)) && taken.type == type);
-		check(!perf_ring_take(&ring, &taken, sizeof(taken)));
+		taken = perf_ring_take(&ring, NULL);
+		check(taken && taken->type == type);
+		check(memory.control.data_tail == head - sizeof(*taken));
+		check(!perf_ring_take(&ring, NULL));
 		check((memory.control.data_tail & mask) == (head & mask));
 	}
+}
+
+static void a_record_that_wraps_is_put_together(void)
+{
+	static struct {
+		struct perf_event_mmap_page control;
+		struct perf_event_header slots[4];
+	} memory = { .slots = { { .type = 2 }, { .type = 3 }, [3] = { .type = 1, .size = 24 } } };
+	struct perf_ring ring = { .control = &memory.control };
+	struct perf_event_header spare[3];
+
+	memory.control.data_offset = sizeof(memory.control);
+	memory.control.data_size = sizeof(memory.slots);
+	memory.control.data_tail = 3 * sizeof(*spare);
+	memory.control.data_head = 6 * sizeof(*spare);
+	check(perf_ring_take(&ring, spare) == spare);
+	check(spare[0].type == 1 && spare[1].type == 2 && spare[2].type == 3);
 }
 
 /* A fork, as a later kernel might tell it. */
@@ -129,17 +148,21 @@ static void replays_that_are_lost_come_ever_more_seldom(void)
 /* No test guest can run a virtual machine. */
 static void a_virtual_machine_s_address_is_not_taken_for_ours(void)
 {
-	static struct perf_sample sample = { .raw.words = { 0, 0xffffffff81000000, 7, 9, 0 } };
+	static struct perf_sample sample;
+	struct {
+		struct perf_event_header header;
+		__u64 words[4];
+	} raw = { .words = { 0xffffffff81000000, 7, 9, 0 } };
 	struct perf_event_attr attr = { .sample_type = PERF_SAMPLE_CALLCHAIN };
 	struct record record;
 
-	sample.raw.header.misc = PERF_RECORD_MISC_KERNEL;
-	perf_sample_decode(&sample, &attr, false, &record);
+	raw.header.misc = PERF_RECORD_MISC_KERNEL;
+	perf_sample_decode(&raw.header, &attr, false, &sample, &record);
 	check(record.start == 0xffffffff81000000 && record.time == 9 && record.stack);
 	for (int mode = PERF_RECORD_MISC_GUEST_KERNEL;
 	     mode <= PERF_RECORD_MISC_GUEST_USER; mode++) {
-		sample.raw.header.misc = mode;
-		perf_sample_decode(&sample, &attr, false, &record);
+		raw.header.misc = mode;
+		perf_sample_decode(&raw.header, &attr, false, &sample, &record);
 		check(record.start == GUEST_ADDRESS && record.flags & RECORD_IN_KERNEL);
 		check(!record.stack);
 	}
@@ -249,6 +272,7 @@ int main(int argc, char **argv)
 	the_stream_can_grow();
 	a_damaged_stream_is_not_overrun();
 	replays_that_are_lost_come_ever_more_seldom();
+	a_record_that_wraps_is_put_together();
 	a_virtual_machine_s_address_is_not_taken_for_ours();
 	a_perf_map_is_read_as_it_grows();
 	another_process_s_perf_map_is_not_believed();

@@ -20,6 +20,7 @@
 #define UNLOAD_FIELDS	(EXIT_FIELDS | 1 << FIELD_START | 1 << FIELD_END)
 #define LOAD_FIELDS	(UNLOAD_FIELDS | 1 << FIELD_FILE | 1 << FIELD_OFFSET)
 #define SAMPLE_FIELDS	(EXIT_FIELDS | 1 << FIELD_START | 1 << FIELD_FLAGS | 1 << FIELD_VALUE)
+#define LONG_FIELDS	(1 << FIELD_START | 1 << FIELD_END | 1 << FIELD_SPACE | 1 << FIELD_VALUE)
 
 static_assert(BLOCK_SIZE + 2 * NAME_SIZE_MAX + NUMBER_MAX * STACK_DEPTH_MAX +
 	      SNAPSHOT_SIZE_MAX + 2048 < BLOCK_MAX,
@@ -33,19 +34,32 @@ static inline __u8 *put_number(__u8 *at, __u64 number)
 	return at;
 }
 
-/* The same, for one that often has all its bits: an address space's id. */
+static inline void put_word(__u8 *at, __u64 word)
+{
+	word = htole64(word);
+	memcpy(at, &word, sizeof(word));
+}
+
+/* As put_number(), for one that often has many bits. It may write over eight bytes in any case. */
 static inline __u8 *put_long_number(__u8 *at, __u64 number)
 {
+	const __u64 more = 0x8080808080808080;
+	unsigned int followed;		/* bytes that have another after them */
 	__u64 low = number;
 
-	if (!(number >> 56))
+	if (!(number >> 28))
 		return put_number(at, number);
 	/* Spreads eight groups of seven bits over eight bytes. */
 	low = (low & 0x000000000fffffff) | (low & 0x00fffffff0000000) << 4;
 	low = (low & 0x00003fff00003fff) | (low & 0x0fffc0000fffc000) << 2;
 	low = (low & 0x007f007f007f007f) | (low & 0x3f803f803f803f80) << 1;
-	low = htole64(low | 0x8080808080808080);
-	return put_number((__u8 *)memcpy(at, &low, sizeof(low)) + sizeof(low), number >> 56);
+	if (number >> 56) {
+		put_word(at, low | more);
+		return put_number(at + sizeof(low), number >> 56);
+	}
+	followed = (63 - __builtin_clzll(low)) / 8;
+	put_word(at, low | more >> 8 * (8 - followed));
+	return at + followed + 1;
 }
 
 /* For a number below 2^14, which need not be known before what follows it. */
@@ -72,7 +86,7 @@ static __u8 *attach_numbers(__u8 *at, enum attachment kind, const void *structur
 	__u8 *end = at + 3;
 
 	for (size_t i = 0; i < count; i++)
-		end = put_number(end, *(const __u64 *)((const char *)structure + places[i]));
+		end = put_long_number(end, *(const __u64 *)((const char *)structure + places[i]));
 	*at = kind;
 	put_two_bytes(at + 1, end - (at + 3));
 	return end;
@@ -91,7 +105,7 @@ static __u8 *attach_stack(__u8 *at, const struct stack *stack, __u64 address)
 	__u8 *end = put_number(at + 3, stack->kernel_depth);
 
 	for (unsigned int i = 0; i < stack->depth; address = stack->callers[i++])
-		end = put_number(end, fold_sign(stack->callers[i] - address));
+		end = put_long_number(end, fold_sign(stack->callers[i] - address));
 	*at = ATTACHED_STACK;
 	put_two_bytes(at + 1, end - (at + 3));
 	return end;
@@ -102,7 +116,7 @@ static __u8 *attach_snapshot(__u8 *at, const struct snapshot *snapshot)
 	__u8 *end = put_number(at + 3, snapshot->abi);
 
 	for (unsigned int i = 0; i < snapshot->register_count; i++)
-		end = put_number(end, snapshot->registers[i]);
+		end = put_long_number(end, snapshot->registers[i]);
 	*at = ATTACHED_REGISTERS;
 	put_two_bytes(at + 1, end - (at + 3));
 	return attach(end, ATTACHED_STACK_BYTES, snapshot->bytes, snapshot->size);
@@ -155,7 +169,7 @@ bool put_field(struct fields *fields, enum field field, __u64 value, __u64 last)
 	if (!(fields->used & 1 << field) || __builtin_expect(value == last, true))
 		return false;
 	fields->mask |= 1 << field;
-	if (field == FIELD_SPACE || field == FIELD_VALUE)
+	if (LONG_FIELDS & 1 << field)
 		fields->at = put_long_number(fields->at, fold_sign(value - last));
 	else
 		fields->at = put_number(fields->at, fold_sign(value - last));

@@ -30,9 +30,10 @@ int perf_ring_open(struct perf_ring *ring, struct perf_event_attr *attr, int cpu
 	if (ring->fd < 0)
 		return -errno;
 
+	/* Every page is going to be read, and to fault each in meanwhile costs more. */
 	do {
 		buffer = mmap(NULL, sysconf(_SC_PAGESIZE) + size, PROT_READ | PROT_WRITE,
-			      MAP_SHARED, ring->fd, 0);
+			      MAP_SHARED | MAP_POPULATE, ring->fd, 0);
 		size /= 2;
 	} while (buffer == MAP_FAILED && errno == EPERM && size >= SMALLEST_SIZE);
 
@@ -44,6 +45,7 @@ int perf_ring_open(struct perf_ring *ring, struct perf_event_attr *attr, int cpu
 		die("cannot map the perf buffer of CPU %d: %s%s", cpu, strerror(errno),
 		    errno == EPERM ? "; raise 'ulimit -l' or kernel.perf_event_mlock_kb" : "");
 	ring->control = buffer;
+	ring->lent = 0;
 	return 0;
 }
 
@@ -56,28 +58,29 @@ void perf_ring_close(struct perf_ring *ring)
 	ring->control = NULL;
 }
 
-bool perf_ring_take(struct perf_ring *ring, void *record, size_t size)
+const struct perf_event_header *perf_ring_take(struct perf_ring *ring, void *spare)
 {
 	struct perf_event_mmap_page *control = ring->control;
 	const char *data = (const char *)control + control->data_offset;
-	size_t at = control->data_tail & (control->data_size - 1), to_end = control->data_size - at;
+	__u64 tail = control->data_tail + ring->lent;
+	size_t at = tail & (control->data_size - 1), to_end = control->data_size - at;
 	/* Records are aligned, so a header never wraps. */
 	const struct perf_event_header *header = (const void *)(data + at);
+
+	/* The kernel may write over the last record as soon as it sees the new tail. */
+	__atomic_store_n(&control->data_tail, tail, __ATOMIC_RELEASE);
+	ring->lent = 0;
 
 	/*
 	 * Pairs with the kernel's barrier between writing a record and the head.
 	 * A 32-bit kernel's head wraps at 4 GiB, and no ring is that large.
 	 */
-	if (!(__u32)(__atomic_load_n(&control->data_head, __ATOMIC_ACQUIRE) - control->data_tail))
-		return false;
+	if (!(__u32)(__atomic_load_n(&control->data_head, __ATOMIC_ACQUIRE) - tail))
+		return NULL;
 
-	if (size > header->size)
-		size = header->size;
-	memcpy(record, header, size < to_end ? size : to_end);
-	if (size > to_end)
-		memcpy((char *)record + to_end, data, size - to_end);
-
-	/* The kernel may write over the record as soon as it sees the new tail. */
-	__atomic_store_n(&control->data_tail, control->data_tail + header->size, __ATOMIC_RELEASE);
-	return true;
+	ring->lent = header->size;
+	if (ring->lent <= to_end)
+		return header;
+	memcpy(mempcpy(spare, header, to_end), data, ring->lent - to_end);
+	return spare;
 }

@@ -10,6 +10,7 @@
 struct perf_ring {
 	int fd;
 	struct perf_event_mmap_page *control;	/* NULL unless it is open */
+	__u64 lent;				/* the size of the record last taken */
 };
 
 /*
@@ -24,7 +25,10 @@ int perf_ring_open(struct perf_ring *ring, struct perf_event_attr *attr, int cpu
 int perf_event_open_on(struct perf_event_attr *attr, int cpu, const int *cgroup);
 void perf_ring_close(struct perf_ring *ring);
 
-/* Moves the next record, or its first @size bytes, to @record; false if there is none. */
-bool perf_ring_take(struct perf_ring *ring, void *record, size_t size);
+/*
+ * Returns the next record, which lasts until the next call, or NULL if there is
+ * none. One that wraps is put together in @spare, which has room for any.
+ */
+const struct perf_event_header *perf_ring_take(struct perf_ring *ring, void *spare);
 
 #endif

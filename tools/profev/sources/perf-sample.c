@@ -7,23 +7,24 @@
 /* Perf's chain has a marker before the kernel's part and the user's, and starts at the sample. */
 static const __u64 *take_stack(struct stack *stack, const __u64 *at, __u64 ip)
 {
+	const __u64 *end = at + 1 + (*at < STACK_DEPTH_MAX ? *at : STACK_DEPTH_MAX);
+	unsigned int depth = 0, kernel_depth = 0;
 	bool in_kernel = false, first = true;
-	__u64 depth = *at++;
 
-	stack->depth = 0;
-	stack->kernel_depth = 0;
-	for (__u64 i = 0; i < depth && i < STACK_DEPTH_MAX; i++) {
-		if (at[i] >= (__u64)PERF_CONTEXT_MAX) {
-			in_kernel = at[i] == (__u64)PERF_CONTEXT_KERNEL;
+	for (const __u64 *entry = at + 1; entry < end; entry++) {
+		if (*entry >= (__u64)PERF_CONTEXT_MAX) {
+			in_kernel = *entry == (__u64)PERF_CONTEXT_KERNEL;
 			continue;
 		}
-		if (!first || at[i] != ip) {
-			stack->callers[stack->depth++] = at[i];
-			stack->kernel_depth += in_kernel;
+		if (!first || *entry != ip) {
+			stack->callers[depth++] = *entry;
+			kernel_depth += in_kernel;
 		}
 		first = false;
 	}
-	return at + depth;
+	stack->depth = depth;
+	stack->kernel_depth = kernel_depth;
+	return at + 1 + *at;
 }
 
 /* Returns false for a kernel thread. The stack's room is followed by how much of it is filled. */
@@ -43,28 +44,27 @@ static bool take_snapshot(struct snapshot *snapshot, const __u64 *at, __u64 regi
 	return true;
 }
 
-void perf_sample_decode(struct perf_sample *sample, const struct perf_event_attr *attr,
-			bool hide_kernel, struct record *record)
+void perf_sample_decode(const struct perf_event_header *raw, const struct perf_event_attr *attr,
+			bool hide_kernel, struct perf_sample *sample, struct record *record)
 {
-	int mode = sample->raw.header.misc & PERF_RECORD_MISC_CPUMODE_MASK;
+	int mode = raw->misc & PERF_RECORD_MISC_CPUMODE_MASK;
 	bool in_kernel = mode != PERF_RECORD_MISC_USER;
 	struct { __u64 ip; __u32 pid, tid; __u64 time; } fixed;
-	const __u64 *at = sample->raw.words + 1;
+	const __u64 *words = (const void *)raw, *at = words + 1;
 
 	memcpy(&fixed, at, sizeof(fixed));
 	at += sizeof(fixed) / sizeof(*at);
-	*record = (struct record){
-		.time = fixed.time,
-		.type = RECORD_SAMPLE,
-		.flags = in_kernel ? RECORD_IN_KERNEL : 0,
-		.pid = fixed.pid,
-		.tid = fixed.tid,
-		.start = in_kernel && hide_kernel ? 0 : fixed.ip,
-	};
+	record_clear(record);
+	record->time = fixed.time;
+	record->type = RECORD_SAMPLE;
+	record->flags = in_kernel ? RECORD_IN_KERNEL : 0;
+	record->pid = fixed.pid;
+	record->tid = fixed.tid;
+	record->start = in_kernel && hide_kernel ? 0 : fixed.ip;
 
 	/* Of all that we ask for, it comes last. */
 	if (attr->sample_type & PERF_SAMPLE_CGROUP)
-		record->value = sample->raw.words[sample->raw.header.size / sizeof(*at) - 1];
+		record->value = words[raw->size / sizeof(*words) - 1];
 	if (mode == PERF_RECORD_MISC_GUEST_KERNEL || mode == PERF_RECORD_MISC_GUEST_USER) {
 		record->start = GUEST_ADDRESS;
 		return;

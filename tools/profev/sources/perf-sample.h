@@ -9,18 +9,15 @@
 /* A virtual machine's addresses mean nothing here, so its samples all get this one. */
 #define GUEST_ADDRESS	4
 
-/* A record from perf's ring, and what is made of it. */
+/* What a sample's record points to. */
 struct perf_sample {
-	union {
-		struct perf_event_header header;
-		__u64 words[(1 << 16) / sizeof(__u64)];
-	} raw;
+	__u64 spare[(1 << 16) / sizeof(__u64)];		/* for perf_ring_take() */
 	struct stack stack;
 	struct snapshot snapshot;
 };
 
-/* Makes @record of the PERF_RECORD_SAMPLE in @sample, to which it then points. */
-void perf_sample_decode(struct perf_sample *sample, const struct perf_event_attr *attr,
-			bool hide_kernel, struct record *record);
+/* Makes @record of the PERF_RECORD_SAMPLE @raw. It points to that, and into @sample. */
+void perf_sample_decode(const struct perf_event_header *raw, const struct perf_event_attr *attr,
+			bool hide_kernel, struct perf_sample *sample, struct record *record);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 #include <linux/profev.h>
 
 /*
@@ -168,6 +169,15 @@ typedef void record_fn(void *context, const struct record *record);
 #define RECORDS_OF_CODE		(RECORDS_OF_USER_CODE | RECORDS_OF_KERNEL_CODE)
 #define RECORDS_OF_REPLAY	(RECORD_BIT(RECORD_REPLAY_BEGIN) | RECORD_BIT(RECORD_REPLAY_END) | \
 				 RECORD_BIT(RECORD_REPLAY_STALLED))
+
+/* A compiler would clear the whole with a string instruction that is slow to start. */
+static inline void record_clear(struct record *record)
+{
+	const size_t half = sizeof(*record) / 32 * 16;
+
+	memset(record, 0, half);
+	memset((char *)record + half, 0, sizeof(*record) - half);
+}
 
 static inline bool record_is(const struct record *record, __u64 types)
 {

@@ -233,27 +233,35 @@ static void end_throttling(const struct sampler *sampler, struct sampled_cpu *cp
 	cpu->has_next = cpu->next.value;
 }
 
+/* Not inlined, so that a sample does not pay for it. */
+static __attribute__((__noinline__))
+void take_notice(struct sampler *sampler, struct sampled_cpu *cpu,
+		 const struct perf_event_header *raw)
+{
+	const __u64 *words = (const void *)raw;
+
+	if (raw->type == PERF_RECORD_THROTTLE)
+		cpu->throttled_at = words[THROTTLE_TIME];
+	else if (raw->type == PERF_RECORD_UNTHROTTLE && cpu->throttled_at)
+		end_throttling(sampler, cpu, words[THROTTLE_TIME]);
+	else if (raw->type == PERF_RECORD_CGROUP)
+		cgroup_names_add(&sampler->cgroup_names, words[CGROUP_ID],
+				 (const char *)&words[CGROUP_ID + 1]);
+}
+
 static void refill(struct sampler *sampler, struct sampled_cpu *cpu)
 {
-	struct perf_sample *sample = cpu->sample;
+	const struct perf_event_header *raw;
 
 	if (!cpu->ring.control)
 		return;
-	while (!cpu->has_next && perf_ring_take(&cpu->ring, &sample->raw, sizeof(sample->raw))) {
-		__u32 type = sample->raw.header.type;
-
-		if (type == PERF_RECORD_SAMPLE) {
-			perf_sample_decode(sample, &sampler->attr, sampler->hide_kernel,
+	while (!cpu->has_next && (raw = perf_ring_take(&cpu->ring, cpu->sample->spare))) {
+		cpu->has_next = raw->type == PERF_RECORD_SAMPLE;
+		if (cpu->has_next)
+			perf_sample_decode(raw, &sampler->attr, sampler->hide_kernel, cpu->sample,
 					   &cpu->next);
-			cpu->has_next = true;
-		} else if (type == PERF_RECORD_THROTTLE) {
-			cpu->throttled_at = sample->raw.words[THROTTLE_TIME];
-		} else if (type == PERF_RECORD_UNTHROTTLE && cpu->throttled_at) {
-			end_throttling(sampler, cpu, sample->raw.words[THROTTLE_TIME]);
-		} else if (type == PERF_RECORD_CGROUP) {
-			cgroup_names_add(&sampler->cgroup_names, sample->raw.words[CGROUP_ID],
-					 (const char *)&sample->raw.words[CGROUP_ID + 1]);
-		}
+		else
+			take_notice(sampler, cpu, raw);
 	}
 }
 

@@ -2,8 +2,6 @@
 #ifndef PROFEV_STREAM2_H
 #define PROFEV_STREAM2_H
 
-#include <string.h>
-
 #include "record.h"
 
 /* Where a record's attachments are put. */
@@ -23,11 +21,7 @@ const char *stream2_decode(struct stream2 *stream, const struct profev_header *r
 
 static inline void stream2_decode_header(const struct profev_header *raw, struct record *record)
 {
-	const size_t half = sizeof(*record) / 32 * 16;
-
-	/* A compiler would clear the whole with a string instruction that is slow to start. */
-	memset(record, 0, half);
-	memset((char *)record + half, 0, sizeof(*record) - half);
+	record_clear(record);
 	record->time = raw->time;
 	record->type = raw->type;
 	record->cause = raw->cause;
