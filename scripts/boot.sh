@@ -245,7 +245,7 @@ case $qemu_status in
 esac
 status=$(sed -n 's/^init: exit status \([0-9]*\).*/\1/p' "$log")
 if [ -z "$status" ]; then
-	reason=$(sed -n 's/^init: \([^\r]*\).*/ (\1)/p' "$log")
+	reason=$(sed -n 's/^\r*init: \([^\r]*\).*/ (\1)/p' "$log")
 	give_up "the guest stopped before $3 ended$reason"
 fi
 
