@@ -17,7 +17,7 @@ copies_recorded()
 		"$top/scripts/guest/exec.sh" -q -icount -q shift=2 -a 'tsc_early_khz=1000000 acpi=off' \
 			-w "$results" "$guest" 'set -e; cd /results
 			for how in mremap fixed memfd "mremap instead" {fixed,memfd}" overwrite" \
-				   "mremap fork"; do
+				   "mremap "{fork,unseen}; do
 				profev record -g -o "$how" -- ./copies $how >"$how.truth"
 			done
 			profev record -c dwarf -o dwarf -- ./copies mremap >dwarf.truth
@@ -59,7 +59,7 @@ case_other_code_in_the_place_of_text_has_none_of_its_names()
 {
 	copies_recorded
 	loop_is 'mremap instead' jit '[unknown] copied_caller'
-	for how in {fixed,memfd}' overwrite' 'mremap fork'; do
+	for how in {fixed,memfd}' overwrite' 'mremap '{fork,unseen}; do
 		loop_is "$how" copy 'copied_hot copied_caller'
 		loop_is "$how" jit '[unknown] copied_caller'
 	done

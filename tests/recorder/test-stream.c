@@ -301,6 +301,24 @@ TEST(a_reader_is_woken_at_its_watermark)
 	check_eq(read(stream->fd, stream->batch, sizeof(stream->batch)), 10 * mark);
 }
 
+TEST(moved_code_raises_POLLPRI_once_below_the_watermark)
+{
+	struct stream *stream = open_stream((struct profev_start){
+		.mask = LOAD_MASK, .pid = getpid(), .watermark = ~0U,
+	});
+	struct pollfd device = { .fd = stream->fd, .events = POLLIN | POLLPRI };
+	void *from = (void *)MARKS, *to = from + 2 * PAGE;
+
+	finish_replay(stream);
+	check(mmap(from, PAGE, PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == from);
+	check_eq(poll(&device, 1, 0), 0);
+	check(mremap(from, PAGE, PAGE, MREMAP_MAYMOVE | MREMAP_FIXED, to) == to);
+	check_eq(poll(&device, 1, 0), 1);
+	check_eq(device.revents, POLLPRI);
+	check_eq(poll(&device, 1, 0), 0);
+	expect_load(stream, getpid(), to);
+}
+
 TEST(a_watermark_is_at_most_half_of_the_buffer)
 {
 	struct stream *stream = open_stream((struct profev_start){

@@ -30,6 +30,13 @@ measure()
 	done
 }
 
+# A wait for 9p lasts as long as the host likes, and a subject does not outlive many.
+mkdir /tmp/libraries
+for library in $(ldd /guest/subject | grep -Eo '/[^ ]*' | grep -v ^/guest); do
+	cp -p "$library" /tmp/libraries
+	mount --bind "/tmp/libraries/${library##*/}" "$library"
+done
+
 recorder=$1
 [ "$recorder" = profev ] || perf=$recorder
 # With -a, perf remarks that it cannot unwind the guest's 32-bit init.

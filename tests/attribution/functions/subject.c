@@ -87,13 +87,6 @@ static void replace_text(char *copy)
 {
 	move(copy, own_hot, PAGE, 0);
 	RUN(own_hot);
-	live_on();
-}
-
-static void text_brief(void)
-{
-	move(copy_to_memory(own_hot, NULL, PAGE, ANONYMOUS), own_hot, PAGE, 0);
-	RUN(own_hot);
 }
 
 static void text_fixed(void)
@@ -147,7 +140,6 @@ static void text_hugetlb(void)
 	move(copy_to_memory(VACANT, NULL, HUGE_PAGE, ANONYMOUS | MAP_HUGETLB), VACANT,
 	     HUGE_PAGE, 0);
 	RUN_AT(VACANT, first_hot);
-	live_on();
 }
 
 static void move_by(long distance)
@@ -346,7 +338,7 @@ int main(int argc, char **argv)
 		ACTION(text_file), ACTION(text_unmapped), ACTION(text_hugetlb), ACTION(up),
 		ACTION(down), ACTION(over), ACTION(into), ACTION(grow), ACTION(keep), ACTION(back),
 		ACTION(stale), ACTION(reprotect), ACTION(jit), ACTION(jit_caller), ACTION(arena),
-		ACTION(raise_break), ACTION(migrate), ACTION(text_between), ACTION(text_brief),
+		ACTION(raise_break), ACTION(migrate), ACTION(text_between),
 		ACTION(text_fixed), ACTION(end), ACTION(jit_reuse), ACTION(jit_on_text),
 		ACTION(deleted),
 	};

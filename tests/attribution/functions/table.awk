@@ -117,14 +117,11 @@ function is_right(column)
 	return share(column, 2, "right") + share(column, 3, "right") == 2
 }
 
-# Nothing names mremap-stale's code. In text-brief, the process has gone before a
-# recorder can see what it has copied; perf names that code without looking.
+# Nothing names mremap-stale's code.
 function judge_ours(column)
 {
 	if (share(column, 2, "wrong") || share(column, 3, "wrong"))
 		fault(column, "is wrong")
-	else if (workload == "text-brief" && is_worse(column, 2))
-		faults = faults "  (a known miss)"
 	else if (is_worse(column, 2) || is_worse(column, 3))
 		fault(column, "is worse")
 	else if (workload != "mremap-stale" && !is_right(column))

@@ -145,7 +145,7 @@ gone()
 }
 
 workload untouched user untouched "${frames[@]}"
-for name in anon shared memfd file unmapped between fixed brief; do
+for name in anon shared memfd file unmapped between fixed; do
 	workload "text-$name" user "text_$name" "${frames[@]}"
 done
 workload text-hugetlb with_huge_pages user text_hugetlb "${frames[@]}"

@@ -5,6 +5,7 @@
  * loop, and "jit ADDRESS" for the loop of other code that it has run on the same page.
  */
 #include <err.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -86,6 +87,22 @@ static void overwrite(void)
 	copied_caller("jit");
 }
 
+/* The recorder sleeps through it, and wakes when we have gone. */
+static void overwrite_unseen(void)
+{
+	pid_t recorder = getppid();
+	int alive[2];
+
+	or_die(pipe(alive));
+	if (!or_die(fork())) {
+		close(alive[1]);
+		or_die(read(alive[0], alive, 1));
+		_exit(kill(recorder, SIGCONT));
+	}
+	or_die(kill(recorder, SIGSTOP));
+	overwrite();
+}
+
 int main(int argc, char **argv)
 {
 	const char *then = argc > 2 ? argv[2] : "";
@@ -101,6 +118,10 @@ int main(int argc, char **argv)
 	copied_caller("copy");
 	if (!strcmp(then, "overwrite"))
 		overwrite();
+	if (!strcmp(then, "unseen")) {
+		overwrite_unseen();
+		return EXIT_SUCCESS;
+	}
 	if (!strcmp(then, "fork") && !or_die(fork())) {
 		copied_caller("copy");
 		overwrite();

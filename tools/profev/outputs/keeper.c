@@ -260,7 +260,7 @@ void keeper_finish_copies(struct keeper *keeper)
 
 void keeper_work(struct keeper *keeper, __u64 now)
 {
-	bool unmounting = keeper->device->unmount_waits;
+	bool unmounting = keeper->device->unmount_may_wait;
 
 	if (unmounting)
 		keeper_finish_copies(keeper);

@@ -230,7 +230,7 @@ void device_release_files(struct device *device, __u64 time)
 {
 	if (device->holds_files && ioctl(device->fd, PROFEV_IOC_RELEASE_FILES, &time))
 		die("%s: cannot release files: %s", DEVICE_PATH, strerror(errno));
-	device->unmount_waits = false;
+	device->unmount_may_wait = false;
 }
 
 /* If the kernel is short of memory the old buffer stays, which is no worse. */

@@ -22,7 +22,7 @@ struct device {
 	unsigned int buffer_size;	/* the kernel's */
 	__u32 mask;
 	bool holds_files;
-	bool unmount_waits;		/* for device_release_files(); whoever polls sets it */
+	bool unmount_may_wait;		/* for device_release_files(); whoever polls sets it */
 	struct origin origin;		/* as far as the kernel knows it */
 	__u64 origin_time;
 

@@ -413,11 +413,14 @@ static void wait_for_batch(struct session *session)
 	fds[0] = (struct pollfd){ .fd = device->fd, .events = POLLIN | POLLPRI };
 	sampler_poll_fds(&session->sampler, fds + 1);
 
-	/* Without a watermark the first record wakes us; a nap lets a batch gather behind it. */
-	if (poll_and_glance(session, timeout) > 0 && !replaying &&
-	    (session->prompt || device->version == 1))
-		usleep(BATCH_MS * 1000);
-	device->unmount_waits = fds[0].revents & POLLPRI;
+	/* Where a single record wakes us, a nap lets a batch gather behind it. */
+	if (poll_and_glance(session, timeout) > 0 && !replaying) {
+		if (session->prompt || device->version == 1)
+			usleep(BATCH_MS * 1000);
+		else if (fds[0].revents == POLLPRI)
+			usleep(GLANCE_MS * 1000);
+	}
+	device->unmount_may_wait = fds[0].revents & POLLPRI;
 }
 
 /* Whether the replay has told all, or all that it is going to for now. */

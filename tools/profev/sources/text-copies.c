@@ -3,7 +3,8 @@
  * Node, PHP and others copy their text to huge pages, and put those in its place.
  * No event tells of a write, so a sample there gets the file's name only if its
  * page is read after it was taken, and is the file's. A load says so, and another
- * takes it back.
+ * takes it back. A process's last samples cannot be followed by a reading, so there
+ * the one just before stands in, if the page was not writable.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -18,6 +19,7 @@
 #define SUSPECTS_MAX	32
 #define SPARE_MEMBERS	64
 #define PAGE_SIZE_MAX	65536
+#define JUST_BEFORE	(20 * NSEC_PER_MSEC)
 #define OUR_NUMBERS	(1ULL << 40)	/* for files that the kernel has not described */
 
 /* Code that no linker made, as its load described it. */
@@ -37,6 +39,7 @@ struct page {
 	__u64 hash;			/* of the file's */
 	__u64 read_at;
 	bool is_same;
+	bool was_sealed;		/* when it was named */
 	enum page_state state;
 };
 
@@ -71,7 +74,7 @@ struct look {
 	struct watched_space *space;
 	const struct record *sample;
 	int memory;
-	bool has_opened;
+	bool has_opened, has_gone;
 };
 
 static bool overlap(const struct place *a, const struct place *b)
@@ -256,11 +259,13 @@ static void judge_suspects(struct look *look)
 static void open_memory(struct look *look)
 {
 	char *path = format_string("/proc/%u/mem", look->sample->pid);
+	int error;
 
 	look->memory = open(path, O_RDONLY | O_CLOEXEC);
+	error = look->memory < 0 ? errno : 0;
 	look->has_opened = true;
-	if (look->memory < 0 && errno == EACCES && !look->copies->warned &&
-	    !process_has_ended(look->sample->pid)) {
+	look->has_gone = error == ESRCH || (error && process_has_ended(look->sample->pid));
+	if (error == EACCES && !look->has_gone && !look->copies->warned) {
 		look->copies->warned = true;
 		pr_warning("process %u has replaced a file's code; naming that takes the right to read %s",
 			   look->sample->pid, path);
@@ -272,16 +277,21 @@ static bool is_same(struct look *look, struct copy *copy, size_t index)
 {
 	static __u64 words[PAGE_SIZE_MAX / sizeof(__u64)];
 	struct page *page = copy->pages + index;
-	ssize_t size = getpagesize();
-	__u64 address = copy->place.start + index * size;
+	ssize_t size = getpagesize(), got;
+	__u64 address = copy->place.start + index * size, now = look->copies->now;
 
-	if (page->read_at == look->copies->now)
+	if (page->read_at == now)
 		return page->is_same;
 	if (!look->has_opened)
 		open_memory(look);
-	page->read_at = look->copies->now;
-	page->is_same = look->memory >= 0 && pread(look->memory, words, size, address) == size &&
-			hash_page(words) == page->hash;
+	got = look->memory < 0 ? -1 : pread(look->memory, words, size, address);
+
+	/* A process that is exiting has no memory, and a read gives nothing. */
+	if (!got || look->has_gone)
+		page->is_same &= page->was_sealed && now - page->read_at < JUST_BEFORE;
+	else
+		page->is_same = got == size && hash_page(words) == page->hash;
+	page->read_at = now;
 	return page->is_same;
 }
 
@@ -304,16 +314,20 @@ static void change_run(struct look *look, struct copy *copy, size_t index, bool 
 		.name = to_named || !*suspect->name ? NULL : suspect->name,
 	};
 	size_t first = index, end = index + 1;
+	bool sealed;
 
 	while (first && needs_change(look, copy, first - 1, to_named))
 		first--;
 	while (end < copy->page_count && needs_change(look, copy, end, to_named))
 		end++;
-	for (size_t i = first; i < end; i++)
-		copy->pages[i].state = to_named ? PAGE_NAMED : PAGE_UNNAMED;
-
 	load.start = copy->place.start + first * getpagesize();
 	load.end = copy->place.start + end * getpagesize();
+
+	sealed = to_named && is_sealed(load.pid, &(struct place){ load.start, load.end, 0 });
+	for (size_t i = first; i < end; i++) {
+		copy->pages[i].state = to_named ? PAGE_NAMED : PAGE_UNNAMED;
+		copy->pages[i].was_sealed = sealed;
+	}
 	if (load.file)
 		load.offset = part_of(to_named ? &copy->place : &suspect->place, load.start,
 				      load.end).offset;
@@ -501,6 +515,8 @@ static void take_load(struct text_copies *copies, const struct record *load)
 	if (!space)
 		space = add_space(copies, load->space);
 	add_suspect(space, load);
+	if (load->cause == PROFEV_CAUSE_MREMAP)
+		copies->used_at = load->time;
 	if (space->last_pid != load->pid)
 		set_member(copies, load->pid, load->space);
 	space->last_pid = load->pid;

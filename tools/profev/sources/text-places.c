@@ -39,14 +39,22 @@ static int by_file(const void *left, const void *right)
 	return a->inode < b->inode ? -1 : a->inode > b->inode;
 }
 
+static FILE *open_maps(pid_t pid)
+{
+	char *path = format_string("/proc/%d/maps", pid);
+	FILE *maps = fopen(path, "re");
+
+	free(path);
+	return maps;
+}
+
 /* Those of files, with each file's together. */
 static size_t read_mappings(pid_t pid, struct mapping **mappings)
 {
-	char *path = format_string("/proc/%d/maps", pid), *line = NULL;
-	FILE *maps = fopen(path, "re");
 	size_t count = 0, room = 0, line_room = 0;
+	FILE *maps = open_maps(pid);
+	char *line = NULL;
 
-	free(path);
 	if (!maps)
 		return 0;
 	while (getline(&line, &line_room, maps) > 0) {
@@ -176,4 +184,20 @@ void find_text_places(pid_t pid, place_fn *take, void *context)
 	for (size_t i = 0; i < count; i++)
 		free(mappings[i].name);
 	free(mappings);
+}
+
+bool is_sealed(pid_t pid, const struct place *place)
+{
+	__u64 start, end, sealed_to = place->start;
+	FILE *maps = open_maps(pid);
+	char rights[5];
+
+	if (!maps)
+		return false;
+	while (sealed_to < place->end &&
+	       fscanf(maps, "%llx-%llx %4s%*[^\n]", &start, &end, rights) == 3 && start <= sealed_to)
+		if (end > sealed_to && !strpbrk(rights, "ws"))
+			sealed_to = end;
+	fclose(maps);
+	return sealed_to >= place->end;
 }
