@@ -26,7 +26,7 @@ need guest programs perf
 make_scratch
 add_subject
 add_perf "$kernel" patched
-[[ ! " ${workloads[*]} " =~ \ (python|node|node-huge|java|flush-.*)\  ]] || need runtimes
+[[ ! " ${workloads[*]} " =~ \ (python.*|node|node-huge|java|flush-.*)\  ]] || need runtimes
 [[ " ${workloads[*]} " != *' luajit '* ]] || need luajit
 [[ ! " ${workloads[*]} " =~ \ (java|flush-.*)\  ]] || javac -d "$scratch/bin" "$functions"/*.java
 

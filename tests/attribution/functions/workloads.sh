@@ -125,11 +125,23 @@ program()
 	record -e cpu-clock -F 500 -g -- "$@" >/dev/null
 }
 
+unwound_program()
+{
+	record -e cpu-clock -F 200 --call-graph dwarf -- "$@" >/dev/null
+}
+
 without_truth()
 {
 	"$@"
 	: >truth
 }
+
+# QEMU lets a CPU that spins starve the other, and with it a recorder that is there.
+on_one_cpu()
+(
+	taskset -p 1 $BASHPID >/dev/null
+	"$@"
+)
 
 with_huge_pages()
 {
@@ -146,9 +158,9 @@ gone()
 
 workload untouched user untouched "${frames[@]}"
 for name in anon shared memfd file unmapped between fixed; do
-	workload "text-$name" user "text_$name" "${frames[@]}"
+	workload "text-$name" on_one_cpu user "text_$name" "${frames[@]}"
 done
-workload text-hugetlb with_huge_pages user text_hugetlb "${frames[@]}"
+workload text-hugetlb on_one_cpu with_huge_pages user text_hugetlb "${frames[@]}"
 workload mremap-up user up "${frames[@]}"
 workload mremap-down user down "${frames[@]}"
 workload mremap-file user over "${frames[@]}"
@@ -190,9 +202,13 @@ workload module-other modules 'load_when_asked alpha' 'ask; run alpha'
 
 javascript='for (let i = 0; i < 300; i++) JSON.parse(JSON.stringify(process.versions));
 	let sum = 0; for (let i = 0; i < 2e7; i++) sum ^= i'
-workload gcc program gcc -O2 -S -D_GNU_SOURCE -o /dev/null "$functions/../../../demo/work.c"
-workload python program /usr/bin/python3 -c 'import json
+python='import json
 for i in range(200): json.loads(json.dumps(list(range(1000))))'
+compilation=(gcc -O2 -S -D_GNU_SOURCE -o /dev/null "$functions/../../../demo/work.c")
+workload gcc program "${compilation[@]}"
+workload gcc-dwarf unwound_program "${compilation[@]}"
+workload python program /usr/bin/python3 -c "$python"
+workload python-dwarf unwound_program /usr/bin/python3 -c "$python"
 workload node program node --perf-basic-prof -e "$javascript"
 workload node-huge program node --perf-basic-prof --use-largepages=on -e "$javascript"
 workload java program java -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:+PreserveFramePointer \

@@ -19,7 +19,7 @@
 #define SUSPECTS_MAX	32
 #define SPARE_MEMBERS	64
 #define PAGE_SIZE_MAX	65536
-#define JUST_BEFORE	(20 * NSEC_PER_MSEC)
+#define JUST_BEFORE	(50 * NSEC_PER_MSEC)
 #define OUR_NUMBERS	(1ULL << 40)	/* for files that the kernel has not described */
 
 /* Code that no linker made, as its load described it. */
