@@ -39,7 +39,7 @@ struct page {
 	__u64 hash;			/* of the file's */
 	__u64 read_at;
 	bool is_same;
-	bool was_sealed;		/* when it was named */
+	bool was_read_only;		/* when it was named */
 	enum page_state state;
 };
 
@@ -288,7 +288,7 @@ static bool is_same(struct look *look, struct copy *copy, size_t index)
 
 	/* A process that is exiting has no memory, and a read gives nothing. */
 	if (!got || look->has_gone)
-		page->is_same &= page->was_sealed && now - page->read_at < JUST_BEFORE;
+		page->is_same &= page->was_read_only && now - page->read_at < JUST_BEFORE;
 	else
 		page->is_same = got == size && hash_page(words) == page->hash;
 	page->read_at = now;
@@ -314,7 +314,7 @@ static void change_run(struct look *look, struct copy *copy, size_t index, bool 
 		.name = to_named || !*suspect->name ? NULL : suspect->name,
 	};
 	size_t first = index, end = index + 1;
-	bool sealed;
+	bool read_only;
 
 	while (first && needs_change(look, copy, first - 1, to_named))
 		first--;
@@ -323,10 +323,10 @@ static void change_run(struct look *look, struct copy *copy, size_t index, bool 
 	load.start = copy->place.start + first * getpagesize();
 	load.end = copy->place.start + end * getpagesize();
 
-	sealed = to_named && is_sealed(load.pid, &(struct place){ load.start, load.end, 0 });
+	read_only = to_named && is_read_only(load.pid, &(struct place){ load.start, load.end, 0 });
 	for (size_t i = first; i < end; i++) {
 		copy->pages[i].state = to_named ? PAGE_NAMED : PAGE_UNNAMED;
-		copy->pages[i].was_sealed = sealed;
+		copy->pages[i].was_read_only = read_only;
 	}
 	if (load.file)
 		load.offset = part_of(to_named ? &copy->place : &suspect->place, load.start,

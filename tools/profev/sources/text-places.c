@@ -186,18 +186,18 @@ void find_text_places(pid_t pid, place_fn *take, void *context)
 	free(mappings);
 }
 
-bool is_sealed(pid_t pid, const struct place *place)
+bool is_read_only(pid_t pid, const struct place *place)
 {
-	__u64 start, end, sealed_to = place->start;
+	__u64 start, end, covered_to = place->start;
 	FILE *maps = open_maps(pid);
 	char rights[5];
 
 	if (!maps)
 		return false;
-	while (sealed_to < place->end &&
-	       fscanf(maps, "%llx-%llx %4s%*[^\n]", &start, &end, rights) == 3 && start <= sealed_to)
-		if (end > sealed_to && !strpbrk(rights, "ws"))
-			sealed_to = end;
+	while (covered_to < place->end &&
+	       fscanf(maps, "%llx-%llx %4s%*[^\n]", &start, &end, rights) == 3 && start <= covered_to)
+		if (end > covered_to && rights[1] != 'w')
+			covered_to = end;
 	fclose(maps);
-	return sealed_to >= place->end;
+	return covered_to >= place->end;
 }

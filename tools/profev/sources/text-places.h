@@ -33,7 +33,7 @@ typedef void place_fn(void *context, const struct mapped_file *file, const struc
  */
 void find_text_places(pid_t pid, place_fn *take, void *context);
 
-/* Whether all of @place is private to @pid, and not writable. False if that is not known. */
-bool is_sealed(pid_t pid, const struct place *place);
+/* Whether @pid has all of @place mapped, and none of it writable. False if not known. */
+bool is_read_only(pid_t pid, const struct place *place);
 
 #endif
