@@ -101,7 +101,8 @@ case_a_full_disk_ends_a_row_and_leaves_the_finished_files()
 	mkdir disk
 	mount -t tmpfs -o size=40k none disk
 	! profev record --rotate 2K -o disk/row -- \
-		sh -c 'until grep -q profev log; do actor spin 100; done' 2>log || die "it succeeded"
+		sh -c 'until grep -q "No space" log; do actor spin 100; done' 2>log ||
+		die "it succeeded: $(cat log)"
 	has log 'No space left on device; recording has stopped'
 	cp disk/* .
 	umount disk
