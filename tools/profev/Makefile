@@ -27,6 +27,8 @@ cc_arm64 = $(top)/scripts/guest-cc.sh --for=arm64
 cc_sanitized = $(CC) -isystem "$(uapi)" -O1 -g -Wall -Wextra -Werror \
 	       -fsanitize=address,undefined -fno-sanitize-recover=all
 ld_host = $(LDFLAGS)
+# A command's first samples are in profev, which perf cannot unwind without this.
+ld_x86_64 = -Wl,--eh-frame-hdr
 
 .PHONY: $(flavours) install
 $(flavours): %: $(out)/%/profev
