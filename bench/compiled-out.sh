@@ -33,7 +33,7 @@ select_series "$baseline"
 make_scratch
 
 printf '%s\n' '# CONFIG_PROFILING is not set' \
-	CONFIG_{M686,KPROBES,BPF_SYSCALL,BPF_JIT,FTRACE,FUNCTION_TRACER,DYNAMIC_FTRACE}=y \
+	CONFIG_{M686,CGROUPS,KPROBES,BPF_SYSCALL,BPF_JIT,FTRACE,FUNCTION_TRACER,DYNAMIC_FTRACE}=y \
 	>"$scratch/config"
 fragments=("$top/configs/base.config" "$scratch/config")
 [ ! -f "$top/configs/$baseline.config" ] || fragments+=("$top/configs/$baseline.config")

@@ -54,14 +54,25 @@ on_both()
 	return $status
 }
 
-# What the last rows add is small beside what chance does, so they are run three times.
+# repeated COUNT JOB UNPATCHED-OBSERVERS OUR-OBSERVERS WHAT...
+repeated()
+{
+	local theirs=$3 mine=$4 run
+
+	for ((run = 1; run < $1; run++)); do
+		theirs+=,$3 mine+=,$4
+	done
+	on_both "$2" "$theirs" "$mine$perf" "${@:5}"
+}
+
+# What the last rows add is small beside what chance does, so they are run several times.
 measure_totals()
 {
 	local theirs=nobody$perf
 
 	on_both total "$theirs" "profev$perf" code-mmap+munmap fork{,+exec}+exit first-mapping
-	on_both total "$theirs,$theirs,$theirs" "profev,profev,profev$perf" fork+exit@1000 \
-		${perf:+python make}
+	repeated 12 total "$theirs" profev fork+exit@1000
+	[ -z "$perf" ] || repeated 3 total "$theirs" profev python make
 }
 
 measure_options()

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* How long one CPU's forks and execs are held up while a reader attaches on another. */
-#include <sched.h>
+#include <errno.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,10 +10,8 @@
 
 #include "bench.h"
 
-#define STACK_SIZE	512
+#define STACK_SIZE	2048
 #define PAUSE_NS	100000
-#define AS_THREAD	(CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | \
-			 CLONE_DETACHED)
 
 static volatile struct {
 	bool watching, over;
@@ -41,20 +40,27 @@ static void keep_forking(void)
 	}
 }
 
-static int sleep_for_ever(void *unused)
+static void *sleep_for_ever(void *unused)
 {
-	(void)unused;
-	return pause();
+	pause();
+	return unused;
 }
 
+/* Without guards, their stacks merge into one mapping. */
 static void add_threads(int count)
 {
-	char *stacks = (char *)MUST(mmap(NULL, count * STACK_SIZE, PROT_READ | PROT_WRITE,
-					 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+	pthread_attr_t small;
+	pthread_t thread;
 
+	pthread_attr_init(&small);
+	pthread_attr_setstacksize(&small, STACK_SIZE);
+	pthread_attr_setguardsize(&small, 0);
 	set_sysctl("/proc/sys/kernel/threads-max", "65536");
-	for (int i = 1; i <= count; i++)
-		MUST(clone(sleep_for_ever, stacks + i * STACK_SIZE, AS_THREAD, NULL));
+	while (count--) {
+		errno = pthread_create(&thread, &small, sleep_for_ever, NULL);
+		if (errno)
+			err(1, "pthread_create");
+	}
 	usleep(10000);
 }
 

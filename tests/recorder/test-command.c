@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* profev itself, on the running kernel. */
+#include <pthread.h>
 #include <sched.h>
 #include <sys/mount.h>
 #include <sys/statfs.h>
+#include <sys/syscall.h>
 
 #include "harness.h"
 
@@ -434,21 +436,24 @@ TEST(record_ends_with_a_process_that_nobody_reaps)
 	check_error(access("second", F_OK), ENOENT);
 }
 
-static int spin(void *code)
+static void *spin(void *tid)
 {
+	void *code = generate_code(NULL, 0, 5000000);
+
+	__atomic_store_n((pid_t *)tid, syscall(SYS_gettid), __ATOMIC_RELEASE);
 	for (;;)
 		run_code(code);
-	return 0;
+	return NULL;
 }
 
 TEST(record_says_that_a_thread_stands_for_its_process)
 {
-	static char stack[4 * PAGE] __attribute__((__aligned__(16)));
-	pid_t thread = must(clone(spin, stack + sizeof(stack),
-				  CLONE_VM | CLONE_SIGHAND | CLONE_THREAD | CLONE_DETACHED,
-				  generate_code(NULL, 0, 5000000)));
+	static pid_t tid;
+	pthread_t thread;
 
-	start_profev("record", "-o", "data", "-p", text_of(thread));
+	check_eq(pthread_create(&thread, NULL, spin, &tid), 0);
+	wait_until(__atomic_load_n(&tid, __ATOMIC_ACQUIRE));
+	start_profev("record", "-o", "data", "-p", text_of(tid));
 	wait_until(reported("[anon "));
 	check(said("is a thread; following all of its process"));
 }

@@ -165,11 +165,9 @@ TEST(fork_of_an_io_uring_worker)
 
 TEST(fork_that_fails_is_silent)
 {
-	pid_t seen;
-
 	watch(ALL_EVENTS);
-	/* A thread must share its signal handlers. */
-	check_eq(clone(exit_at_once, stack + sizeof(stack), CLONE_VM | CLONE_THREAD, &seen), -1);
+	/* A thread must share its signal handlers. A C library may not pass this call on. */
+	check_eq(syscall(SYS_clone, CLONE_VM | CLONE_THREAD, 0, 0, 0, 0), -1);
 	check_eq(errno, EINVAL);
 	expect_end();
 }

@@ -71,16 +71,23 @@ struct recorder {
 	struct archive archive;
 };
 
-static void take_record(void *context, const struct record *record)
+static void count(struct recorder *recorder, const struct record *record)
 {
-	struct recorder *recorder = context;
-
 	if (record->type == RECORD_SAMPLE)
 		recorder->samples++;
 	else if (record->type == RECORD_LOST)
 		recorder->records_lost += record->value;
 	else if (record->type == RECORD_SAMPLES_LOST)
 		recorder->samples_lost[record->cause] += record->value;
+}
+
+static void take_record(void *context, const struct record *record)
+{
+	struct recorder *recorder = context;
+
+	/* Events, which are the most, all have lower numbers. */
+	if (record->type >= RECORD_SAMPLE)
+		count(recorder, record);
 	archive_add(&recorder->archive, record);
 }
 

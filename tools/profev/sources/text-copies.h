@@ -40,7 +40,7 @@ void text_copies_follow(struct text_copies *copies, const struct record *event);
 /* Takes each event, before it is passed on. Most are of no interest, and cost no call. */
 static inline void text_copies_update(struct text_copies *copies, const struct record *event)
 {
-	if (copies->spaces.count || copies->members.count || event->type == RECORD_FILE ||
+	if (copies->spaces.count || event->type == RECORD_FILE ||
 	    (event->type == RECORD_LOAD_USER &&
 	     !(event->file && copies->files &&
 	       note_plain_load(copies->files + event->file % FILE_NUMBERS, event))))
