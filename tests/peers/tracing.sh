@@ -158,8 +158,25 @@ test_bpftrace_sums_generated_code()
 	says '^@bytes\[subject\]: 16384$'
 }
 
+# Tried on a tracepoint of the kernel's own. Leaves ./cycle, a script for cycle_module.
+needs_bpftrace_strings()
+{
+	{ declare -p module && declare -f cycle_module && echo cycle_module; } >cycle
+	succeeds bpftrace -e 'tracepoint:module:module_load { printf("[%s]\n", str(args->name)); }' \
+		-c '/usr/bin/bash cycle'
+	grep -qxF "[$module]" out || skip "$(bpftrace --version) misreads the strings of every tracepoint"
+}
+
+test_tracefs_finds_code_from_outside_usr()
+{
+	trace user_image_load 'inode != 0 && !(path ~ "/usr/*")' -- /usr/bin/env subject $plugin
+	says "path=$plugin\$"
+	lacks 'path=/usr/' out
+}
+
 test_bpftrace_finds_code_from_outside_usr()
 {
+	needs_bpftrace_strings
 	succeeds bpftrace "$samples/foreign-libraries.bt" -c "/usr/bin/env subject $plugin"
 	says "^subject [0-9]+ $plugin"
 	lacks ' /usr/' out
@@ -173,7 +190,7 @@ test_bpftrace_finds_writable_code()
 
 test_bpftrace_follows_a_module()
 {
-	{ declare -p module && declare -f cycle_module && echo cycle_module; } >cycle
+	needs_bpftrace_strings
 	succeeds bpftrace "$samples/module-code.bt" -c '/usr/bin/bash cycle'
 	says "kernel_image_load $(cut -c 3- base)-[0-9a-f]+ $module .text$"
 	says "kernel_image_load .* $module .init.text$"
