@@ -11,10 +11,10 @@ set -euo pipefail
 . "$top/tests/runner/tap-lib.sh"
 . "$top/tests/host/lib.sh"
 
-# core_settings CONFIG: whether an option is a module or built in is left aside.
+# core_settings CONFIG: but for our suffix, and for whether an option is a module or built in.
 core_settings()
 {
-	sed 's/$/=/' "$work/core-options" | grep -Ff - "$1" | sed 's/=m$/=y/' | sort
+	sed '/^CONFIG_LOCALVERSION$/d; s/$/=/' "$work/core-options" | grep -Ff - "$1" | sed 's/=m$/=y/' | sort
 }
 
 test_no_core_option_of_Debians_is_left_out()

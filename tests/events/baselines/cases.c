@@ -23,12 +23,17 @@ TEST(oprofile_loads_starts_samples_and_stops)
 	check(count_events(EXEC_UNMAP, EXEC_UNMAP, 0) >= 4);
 }
 
-static void make_aio_ring_executable(void)
+static int try_executable_aio_ring(void)
 {
 	unsigned long ring = 0;
 
-	must(syscall(SYS_io_setup, 1, &ring));
-	must(mprotect((void *)ring, getpagesize(), PROT_READ | PROT_WRITE | PROT_EXEC));
+	return syscall(SYS_io_setup, 1, &ring) ?:
+	       mprotect((void *)ring, getpagesize(), PROT_READ | PROT_WRITE | PROT_EXEC);
+}
+
+static void make_aio_ring_executable(void)
+{
+	must(try_executable_aio_ring());
 }
 
 /* 2.6.0-test2 unmaps the ring after the task has left its address space. */
@@ -36,8 +41,8 @@ TEST(exit_raises_no_unload_for_an_aio_ring)
 {
 	pid_t child;
 
-	if (syscall(SYS_io_destroy, 0) && errno == ENOSYS)
-		skip("no AIO");
+	if (try_executable_aio_ring() && (errno == ENOSYS || errno == EACCES))
+		skip(errno == ENOSYS ? "no AIO" : "an AIO ring cannot be executable");
 	watch(0);
 	child = spawn(make_aio_ring_executable);
 	reap(child);
