@@ -80,7 +80,7 @@ Settings
   KVM=no                  emulate the guests although this machine has KVM
   SOURCE=path             a pristine tree, git checkout or tarball, in place of Debian's
   BUILD=dir               where output goes, in place of build/
-  RESULTS=dir             the x86-64 guest's /results, in place of build/results
+  RESULTS=dir             the x86-64 or arm64 guest's /results, in place of build/results
   INSTALL_PACKAGES=no     list missing packages instead of installing them
 endef
 

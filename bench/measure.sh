@@ -110,8 +110,6 @@ attach)
 *)
 	options+=(-c "${cpus:-1}")
 	counting_options
-	# 2.6.0-test2 gives up on a CPU that waits long for its first turn.
-	((${cpus:-1} == 1)) || is_modern "$baseline" || take_short_turns
 	;;
 esac
 # Calibrating that timer takes long under -icount, and this job leaves the ticks out.

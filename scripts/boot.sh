@@ -60,7 +60,8 @@ parse_options()
 		*) usage ;;
 		esac
 	done
-	[[ $limit$cpus$memory =~ ^[0-9]+$ ]] || die "-t, -c and -m take whole numbers"
+	[[ $limit$cpus$memory =~ ^[0-9]+$ ]] ||
+		die "TIMEOUT, CPUS and MEMORY (-t, -c and -m) take whole numbers"
 }
 
 # Compiled once for each version of its source.

@@ -24,7 +24,9 @@ hides_the_kernel()
 
 case_CAP_PERFMON_is_enough()
 {
-	as_nobody +perfmon profev record -g -o data -- actor names
+	# Debian's kernels start with 3, which also wants CAP_SYS_ADMIN.
+	with_setting /proc/sys/kernel/perf_event_paranoid 2 \
+		as_nobody +perfmon profev record -g -o data -- actor names
 	is_whole
 	has_row worker /guest/actor
 }
