@@ -132,8 +132,8 @@ why_skipped()
 	scaling | attach | wall)
 		if ! has_option "$ours" SMP; then
 			echo "$1, which takes SMP kernels"
-		elif [ "$1" = scaling ] && ! is_modern "$baseline"; then
-			echo "scaling: 2.6.0-test2 waits for other CPUs without giving up its turn"
+		elif [ "$1" != wall ] && ! is_modern "$baseline"; then
+			echo "$1: under the counter, 2.6.0-test2 waits for other CPUs without ending its turn"
 		elif [[ $1 = wall && $storms = 0 ]]; then
 			echo "the wall clock, as STORMS is 0"
 		fi
