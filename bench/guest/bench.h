@@ -67,7 +67,7 @@ extern const struct observer observers[];
 void measure_attach(const char *observer, const char *threads);
 
 /* single.c */
-void measure_operation(const char *observer, const char *name);
+void measure_operation(const char *name, const char *what);
 void work_single(char **arguments);
 
 /* totals.c */

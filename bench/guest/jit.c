@@ -66,8 +66,10 @@ void compile_and_run(void)
 	memcpy(load.code, body, sizeof(body));
 	sprintf(load.name, "function_%06u", count++ % 1000000);
 	load.time = now();
-	load.pid = load.tid = pid;
-	load.vma = load.start = (uintptr_t)code;
+	load.pid = pid;
+	load.tid = pid;
+	load.vma = (uintptr_t)code;
+	load.start = load.vma;
 	MUST(write(dump, &load, sizeof(load)));
 	((void (*)(void))code)();
 }

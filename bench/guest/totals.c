@@ -129,7 +129,7 @@ static void run_command(const char *command)
 	int status;
 
 	if (!child) {
-		char *words[32] = { strtok(strdup(command), " ") };
+		char *copy = strdup(command), *words[32] = { strtok(copy, " ") };
 		int log = MUST(open(MESSAGES, O_WRONLY | O_CREAT | O_APPEND, 0600));
 
 		for (int i = 0; words[i]; i++)
@@ -213,7 +213,8 @@ static long long output_size;
 
 static int add_size(const char *path, const struct stat *status, int type, struct FTW *place)
 {
-	(void)path, (void)place;
+	(void)path;
+	(void)place;
 	output_size += type == FTW_F ? status->st_size : 0;
 	return 0;
 }

@@ -307,7 +307,7 @@ TEST(moved_code_raises_POLLPRI_once_below_the_watermark)
 		.mask = LOAD_MASK, .pid = getpid(), .watermark = ~0U,
 	});
 	struct pollfd device = { .fd = stream->fd, .events = POLLIN | POLLPRI };
-	void *from = (void *)MARKS, *to = from + 2 * PAGE;
+	char *from = (char *)MARKS, *to = from + 2 * PAGE;
 
 	finish_replay(stream);
 	check(mmap(from, PAGE, PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == from);

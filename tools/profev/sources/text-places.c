@@ -194,8 +194,8 @@ bool is_read_only(pid_t pid, const struct place *place)
 
 	if (!maps)
 		return false;
-	while (covered_to < place->end &&
-	       fscanf(maps, "%llx-%llx %4s%*[^\n]", &start, &end, rights) == 3 && start <= covered_to)
+	while (fscanf(maps, "%llx-%llx %4s%*[^\n]", &start, &end, rights) == 3 &&
+	       start <= covered_to && covered_to < place->end)
 		if (end > covered_to && rights[1] != 'w')
 			covered_to = end;
 	fclose(maps);
