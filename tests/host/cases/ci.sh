@@ -10,8 +10,8 @@ ci_fixture()
 	echo '#!/bin/sh' >project/scripts/deps.sh
 	printf '#!/bin/sh\nexit %s\n' "$1" >project/scripts/kernel/source.sh
 	fake make <<-'END'
-		[[ $* != "$DIES" ]] || exit 2
-		[[ $* != "$FAILS" ]] || {
+		[[ $* != $DIES ]] || exit 2
+		[[ $* != $FAILS ]] || {
 			printf '%s\n' 'ok 1 - sound' '# got 5' 'not ok 2 - broken' '# wanted 4' \
 				'7 passed, 3 failed, 1 skipped'
 			exit 2
@@ -24,8 +24,16 @@ test_ci_closes_with_one_total()
 {
 	ci_fixture 0
 	succeeds project/.ci/run
-	closes_with '14 passed, 0 failed, 1 skipped'
+	closes_with '24 passed, 0 failed, 2 skipped'
 	[ "$(grep -c ' passed, ' out)" = 1 ]
+}
+
+test_ci_runs_each_suite_once()
+{
+	ci_fixture 0
+	succeeds project/.ci/run
+	sed -n 's/.*== make test TESTS=\(.*\) took .*/\1/p' out | xargs -n 1 | sort |
+		diff - <("$top/scripts/suites.sh" | xargs -n 1 | sort)
 }
 
 test_ci_reports_a_skip_if_7_3_cannot_be_had()
@@ -33,24 +41,24 @@ test_ci_reports_a_skip_if_7_3_cannot_be_had()
 	ci_fixture 69
 	succeeds project/.ci/run
 	says '^SKIPPED: .* 7.3'
-	closes_with '13 passed, 0 failed, 2 skipped'
+	closes_with '23 passed, 0 failed, 3 skipped'
 }
 
 test_ci_counts_every_kind_of_failure_and_goes_on()
 {
 	ci_fixture 0
 	DIES=lint fails '^FAILED: .*make lint' project/.ci/run
-	closes_with '13 passed, 1 failed, 1 skipped'
-	DIES='test' FAILS=lint fails '^FAILED: make test' project/.ci/run
-	closes_with '10 passed, 4 failed, 1 skipped'
+	closes_with '23 passed, 1 failed, 2 skipped'
+	DIES='test *events*' FAILS=lint fails '^FAILED: make test' project/.ci/run
+	closes_with '20 passed, 4 failed, 2 skipped'
 }
 
 test_ci_names_the_failed_cases_in_its_last_lines()
 {
 	ci_fixture 0
-	FAILS='test' fails '^FAILED: make test' project/.ci/run
-	tail -n 5 out | diff - <(printf '%s\n' 'FAILED: make test' '    # got 5' \
-		'    not ok 2 - broken' '    # wanted 4' '11 passed, 3 failed, 1 skipped')
+	FAILS='test *events*' fails '^FAILED: make test' project/.ci/run
+	tail -n 5 out | sed 's/ TESTS=.*//' | diff - <(printf '%s\n' 'FAILED: make test' '    # got 5' \
+		'    not ok 2 - broken' '    # wanted 4' '21 passed, 3 failed, 2 skipped')
 }
 
 # Suites that run at once share these programs. One that built an object late would
