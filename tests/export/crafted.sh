@@ -5,7 +5,7 @@
 # exported [OPTION]...: export the script on standard input, of version $version, to perf.data.
 exported()
 {
-	craft "${version:-2}" >recording
+	craft "${version:-3}" >recording
 	expect 0 export --format perf -f -o perf.data "$@" recording
 }
 
@@ -43,7 +43,7 @@ case_perf_places_every_sample_and_caller_as_report_does()
 	local seed
 
 	for ((seed = ${SEED:-1}; seed < ${SEED:-1} + ${ROUNDS:-6}; seed++)); do
-		version=$((seed % 3 ? 2 : 1))
+		version=$((seed % 3 ? 3 : 1))
 		echo "seed $seed, version $version"
 		awk -v seed=$seed -v version=$version -v steps=5000 -f "$suite/random.awk" | exported
 		expect 0 report --samples recording
@@ -102,7 +102,7 @@ case_two_files_of_one_path_keep_their_own_symbols()
 
 case_without_a_build_id_a_change_is_still_noticed()
 {
-	for version in 1 2; do
+	for version in 1 3; do
 		library code.so old -Wl,--build-id=none
 		touch -d @1000000000 code.so
 		sample_in "$PWD/code.so" "$(stat -c 'inode=%i size=%s mtime=%Y' code.so)" | exported
@@ -268,7 +268,7 @@ case_the_timeline_shows_when_tasks_and_code_came_and_went()
 
 case_the_timeline_has_every_sample_of_a_random_recording()
 {
-	awk -v seed="${SEED:-1}" -v version=2 -v steps=3000 -f "$suite/random.awk" | craft >recording
+	awk -v seed="${SEED:-1}" -v version=3 -v steps=3000 -f "$suite/random.awk" | craft >recording
 	expect 0 export --format trace -o trace recording
 	expect 0 report --samples recording
 	cut -f 2,3,6 out | sed 's/\[anon .*/[anon]/' >expected
@@ -314,7 +314,7 @@ case_the_released_recording_is_exported_whole()
 case_a_damaged_recording_gets_the_errors_of_report_and_no_output()
 {
 	cp "$top/tests/profev/version-1.profev" damaged-1
-	awk -v seed=1 -v version=2 -v steps=20000 -f "$suite/random.awk" | craft >damaged-2
+	awk -v seed=1 -v version=3 -v steps=20000 -f "$suite/random.awk" | craft >damaged-3
 	for file in damaged-?; do
 		overwrite "$file" $(($(stat -c %s "$file") - 200)) 'broken'
 	done
@@ -366,7 +366,7 @@ case_an_existing_output_is_kept_unless_forced()
 
 case_a_full_disk_or_a_signal_leaves_no_output()
 {
-	awk -v seed=1 -v version=2 -v steps=5000 -f "$suite/random.awk" | craft >recording
+	awk -v seed=1 -v version=3 -v steps=5000 -f "$suite/random.awk" | craft >recording
 	mkdir results
 	(ulimit -f 8 && refused 'File too large' export -o results/perf.data recording)
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# awk -v seed=N -v steps=N -v version=1|2 -f random.awk
+# awk -v seed=N -v steps=N -v version=1|3 -f random.awk
 #
 # Prints a script for craft in which few ids and addresses are reused all the
 # time, and nothing is assumed: any task can be in any process and any space.

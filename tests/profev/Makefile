@@ -8,8 +8,8 @@ objects := $(patsubst $(tool)/%.c,%.o,$(filter-out %/main.c,$(wildcard $(tool)/*
 compile := $(CC) -D_GNU_SOURCE -isystem $(BUILD)/uapi -O1 -g -Wall -Wextra -Werror
 sanitize := -fsanitize=address,undefined -fno-sanitize-recover=all
 
-.PHONY: profev fuzz craft parts
-profev fuzz craft parts: %: $(out)/%
+.PHONY: profev fuzz craft parts snapshots
+profev fuzz craft parts snapshots: %: $(out)/%
 
 $(out)/profev: $(BUILD)/profev/sanitized/profev | $(out)
 	cp -f $< $@
@@ -18,7 +18,7 @@ $(out)/profev: $(BUILD)/profev/sanitized/profev | $(out)
 $(out)/fuzz $(out)/parts: $(out)/%: %.c $(addprefix $(BUILD)/profev/sanitized/,$(objects)) | $(out)
 	$(compile) $(sanitize) -static-libasan -static-libubsan -o $@ $^
 
-$(out)/craft: craft.c $(addprefix $(BUILD)/profev/host/,$(objects)) | $(out)
+$(out)/craft $(out)/snapshots: $(out)/%: %.c $(addprefix $(BUILD)/profev/host/,$(objects)) | $(out)
 	$(compile) -o $@ $^
 
 $(out):

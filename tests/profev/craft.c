@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * craft [VERSION] < SCRIPT > RECORDING: makes a recording, of version 2 unless told.
+ * craft [VERSION] < SCRIPT > RECORDING: makes a recording, of the current version unless told 1.
  *
  * Each line is a record: its type, then FIELD=VALUE words. pid= also sets tid.
  * Time counts the lines unless time= says otherwise. In name=, %XX is a byte,
  * and %00 ends a module's name before its section's. An exec, and a load with
  * flag 1, describe a file: name=, inode=, and flags 2 and 4.
  *
- * Only version 2 has the types from "origin" on, and the fields from "comm" on.
- * There an exec renames its task, after its file unless comm= is given.
+ * Version 1 lacks the types from "origin" on, and the fields from "comm" on.
+ * Elsewhere an exec renames its task, after its file unless comm= is given.
  * stack= lists callers with commas. registers= lists a snapshot's ABI and then its
  * registers, and bytes= is its stack in hexadecimal. "block" starts a new block.
  */
@@ -134,9 +134,12 @@ static void set_stack(char *text)
 
 static void set_registers(char *text)
 {
-	snapshot = (struct snapshot){ .abi = strtoull(text, &text, 0), .bytes = "" };
-	while (*text == ',' && snapshot.register_count < ARRAY_SIZE(snapshot.registers))
-		snapshot.registers[snapshot.register_count++] = strtoull(text + 1, &text, 0);
+	static __u64 registers[REGISTERS_MAX];
+
+	snapshot = (struct snapshot){ .registers = registers, .bytes = "" };
+	snapshot.abi = strtoull(text, &text, 0);
+	while (*text == ',' && snapshot.register_count < REGISTERS_MAX)
+		registers[snapshot.register_count++] = strtoull(text + 1, &text, 0);
 	line.record.snapshot = &snapshot;
 }
 
@@ -278,7 +281,7 @@ static void write_rename(const struct record *exec)
 	writer_add(&writer, &rename);
 }
 
-static void write_version_2(void)
+static void write_current_version(void)
 {
 	static bool has_origin;
 	struct record *record = &line.record;
@@ -328,7 +331,7 @@ int main(int argc, char **argv)
 		if (old)
 			write_version_1();
 		else
-			write_version_2();
+			write_current_version();
 	}
 
 	if (!old)

@@ -30,7 +30,7 @@ static size_t file_size;
 static int version;
 static FILE *verdict;
 
-/* What a checksum follows: a record of version 1, or a block of version 2. */
+/* What a checksum follows: a record of version 1, or a block of a later one. */
 static struct part {
 	size_t start, size;
 } parts[MAX_PARTS];
@@ -71,7 +71,7 @@ static __u64 edge_value(void)
 	return edges[pick(ARRAY_SIZE(edges))] + pick(3) - 1;
 }
 
-/* Leaves the framing alone. Fields of version 1 are words; those of version 2 are bytes. */
+/* Leaves the framing alone. Fields of version 1 are words; later ones are bytes. */
 static void mutate(void)
 {
 	const struct part *part = &parts[pick(part_count)], *other = &parts[pick(part_count)];

@@ -5,7 +5,7 @@
 . "$top/tests/runner/tap-lib.sh"
 
 # run_cases FILE...: run the cases of these files, or those that match $CASES. A function
-# called case_* runs with $version 2, and one called both_* with 1 and with 2.
+# called case_* runs with $version 3, and one called both_* with 1 and with 3.
 run_cases()
 {
 	local file name description version
@@ -18,7 +18,7 @@ run_cases()
 		description=${name#*_}
 		[[ $name = case_* ]] || description+=", version $version"
 		tap_case "${description//_/ }" with_version "$version" "$name"
-	done < <(sed -n 's/^\(case_.*\)()$/\1 2/p; s/^\(both_.*\)()$/\1 1\n\1 2/p' "$@" |
+	done < <(sed -n 's/^\(case_.*\)()$/\1 3/p; s/^\(both_.*\)()$/\1 1\n\1 3/p' "$@" |
 		 grep -e "${CASES:-}")
 	tap_run
 }

@@ -116,7 +116,7 @@ BEGIN {
 		tid = 1 + pick(TASKS)
 		space = 1 + pick(SPACES)
 		roll = pick(1000)
-		if (roll < version * version) {
+		if (roll < (version == 1 ? 1 : 4)) {
 			lose(tid, space)
 		} else if (roll < 10 && version > 1) {
 			rename(tid)

@@ -10,9 +10,11 @@
 
 #include "../../tools/profev/lib/crc32.h"
 #include "../../tools/profev/lib/util.h"
+#include "../../tools/profev/outputs/writer.h"
 #include "../../tools/profev/sources/jit-file.h"
 #include "../../tools/profev/sources/perf-ring.h"
 #include "../../tools/profev/sources/perf-sample.h"
+#include "../../tools/profev/sources/recording.h"
 #include "../../tools/profev/sources/recovery.h"
 #include "../../tools/profev/sources/stream2.h"
 
@@ -168,6 +170,110 @@ static void a_virtual_machine_s_address_is_not_taken_for_ours(void)
 	}
 }
 
+/* Each a little unlike the last, since that is what the file makes use of. */
+static struct series {
+	unsigned int seed, count;
+	char path[NAME_SIZE_MAX];
+	struct identity identity;
+	__u8 stacks[3][SNAPSHOT_SIZE_MAX];
+	__u64 registers[3];
+	struct stack callers;
+	struct snapshot snapshot;
+} series;
+
+static size_t pick(size_t choices)
+{
+	return rand_r(&series.seed) % choices;
+}
+
+static struct record next_file(void)
+{
+	struct identity *identity = &series.identity;
+	size_t length = pick(strlen(series.path) + 1);
+
+	for (size_t more = pick(pick(50) ? 20 : 9000); more-- && length < NAME_SIZE_MAX - 1;)
+		series.path[length++] = "/ab\xff"[pick(4)];
+	series.path[length] = '\0';
+	for (size_t changes = pick(4); changes--;)
+		*number_at(identity, identity_numbers[pick(ARRAY_SIZE(identity_numbers))]) ^=
+			1ULL << pick(64);
+	identity->build_id_size = pick(BUILD_ID_MAX + 1);
+	for (size_t i = 0; i < BUILD_ID_MAX; i++)
+		identity->build_id[i] = i < identity->build_id_size ? pick(256) : 0;
+	return (struct record){ .type = RECORD_FILE, .name = series.path, .identity = identity };
+}
+
+/* Of three threads, whose stacks all have the last place of the store. */
+static struct record next_sample(void)
+{
+	size_t thread = pick(ARRAY_SIZE(series.stacks)), depth = pick(SNAPSHOT_SIZE_MAX);
+	__u8 *stack = series.stacks[thread];
+
+	stack[pick(SNAPSHOT_SIZE_MAX)] = pick(256);
+	series.registers[pick(ARRAY_SIZE(series.registers))] ^= 1ULL << pick(64);
+	series.callers.depth = pick(STACK_DEPTH_MAX + 1);
+	series.callers.callers[pick(STACK_DEPTH_MAX)] ^= 1ULL << pick(64);
+	depth *= pick(2);
+	series.snapshot = (struct snapshot){
+		.abi = 2,
+		.register_count = ARRAY_SIZE(series.registers),
+		.registers = series.registers,
+		.address = (thread + 1) * STORE_PLACES - 1 + depth,
+		.size = SNAPSHOT_SIZE_MAX - depth,
+		.bytes = stack + depth,
+	};
+	return (struct record){
+		.type = RECORD_SAMPLE, .stack = &series.callers, .snapshot = &series.snapshot,
+	};
+}
+
+static struct record next_record(void)
+{
+	return series.count++ % 2 ? next_sample() : next_file();
+}
+
+static void compare_with_next(void *context, const struct record *got)
+{
+	struct record wanted;
+
+	(void)context;
+	if (got->type == RECORD_ORIGIN)
+		return;
+	wanted = next_record();
+	check(got->type == wanted.type);
+	if (wanted.type == RECORD_FILE) {
+		check(!strcmp(got->name, wanted.name));
+		check(!memcmp(got->identity, wanted.identity, sizeof(*got->identity)));
+		return;
+	}
+	check(got->stack->depth == wanted.stack->depth);
+	check(!memcmp(got->stack->callers, wanted.stack->callers, 8 * got->stack->depth));
+	check(!memcmp(got->snapshot->registers, series.registers, sizeof(series.registers)));
+	check(got->snapshot->size == wanted.snapshot->size);
+	check(!memcmp(got->snapshot->bytes, wanted.snapshot->bytes, got->snapshot->size));
+}
+
+static void files_and_snapshots_are_read_as_they_were_written(void)
+{
+	static struct writer writer;
+	unsigned int seed = random();
+
+	series.seed = seed;
+	writer_begin(&writer, creat("recording", 0600));
+	writer_add(&writer, &(struct record){ .type = RECORD_ORIGIN });
+	while (series.count < 2000) {
+		struct record record = next_record();
+
+		writer_add(&writer, &record);
+	}
+	check(!writer_end(&writer) && !close(writer.fd));
+
+	memset(&series, 0, sizeof(series));
+	series.seed = seed;
+	check(recording_read("recording", compare_with_next, NULL) == RECORDING_WHOLE);
+	check(series.count == 2000);
+}
+
 static struct record last_name_read;
 static char names_read[64];
 
@@ -274,6 +380,7 @@ int main(int argc, char **argv)
 	replays_that_are_lost_come_ever_more_seldom();
 	a_record_that_wraps_is_put_together();
 	a_virtual_machine_s_address_is_not_taken_for_ours();
+	files_and_snapshots_are_read_as_they_were_written();
 	a_perf_map_is_read_as_it_grows();
 	another_process_s_perf_map_is_not_believed();
 	a_jitdump_is_read_whatever_it_holds();

@@ -11,7 +11,7 @@ set -uo pipefail
 . "$(dirname "$0")/build.sh"
 . "$here/lib.sh"
 
-build_programs profev fuzz craft parts
+build_programs profev fuzz craft parts snapshots
 make_scratch
 PATH=$programs:$PATH
 export LC_ALL=C

@@ -2,7 +2,7 @@
 # shellcheck shell=bash disable=SC2154
 # The file formats, and files that are damaged.
 
-# make_small: four records, which version 2 has in a block each. Sets $ends to
+# make_small: four records, which version 3 has in a block each. Sets $ends to
 # where the header and each of them end, and $size to where the end mark does.
 make_small()
 {
@@ -11,7 +11,7 @@ make_small()
 		'sample pid=1 start=0x1000' 'sample pid=1 start=0x2000' | craft >small
 	ends=(16)
 	for _ in 1 2 3 4; do
-		ends+=($((ends[-1] + $(od -An -tu2 -j "${ends[-1]}" -N 2 small) + 4 * version)))
+		ends+=($((ends[-1] + $(od -An -tu2 -j "${ends[-1]}" -N 2 small) + (version == 1 ? 4 : 8))))
 	done
 	size=$(stat -c %s small)
 }
@@ -73,8 +73,8 @@ both_joined_recordings_are_refused()
 both_a_newer_or_foreign_file_is_named_as_such()
 {
 	make_small
-	overwrite small 8 '\x03'
-	refused "format version 3 needs a newer profev" report small
+	overwrite small 8 '\x04'
+	refused "format version 4 needs a newer profev" report small
 	overwrite small 8 '\0\0\0\x01'
 	refused "other byte order" report small
 }
@@ -96,11 +96,15 @@ both_an_unknown_record_type_is_passed_over()
 	     "a [unattributed];"
 }
 
-both_fuzzed_files_upset_no_sanitizer()
+case_fuzzed_files_upset_no_sanitizer()
 {
-	fuzz "$here/version-$version.profev" "${SEED:-1}" "${FUZZ_ROUNDS:-200}" && return
-	cp fuzz-input "$programs/"
-	die "seed ${SEED:-1}; the input is $programs/fuzz-input"
+	local file
+
+	for file in "$here"/version-*.profev; do
+		fuzz "$file" "${SEED:-1}" "${FUZZ_ROUNDS:-200}" && continue
+		cp fuzz-input "$programs/"
+		die "${file##*/}, seed ${SEED:-1}; the input is $programs/fuzz-input"
+	done
 }
 
 case_impossible_records_of_version_1_are_refused()
@@ -118,20 +122,25 @@ case_impossible_records_of_version_1_are_refused()
 	refused "time runs backwards" report bad
 }
 
-both_a_released_recording_still_reads()
+case_a_released_recording_of_each_version_still_reads()
 {
-	expect 0 report "$here/version-$version.profev"
-	diff "$here/version-$version.report" out
+	# The files of versions 2 and 3 hold the same records.
+	for version in 1 2 3; do
+		expect 0 report "$here/version-$version.profev"
+		diff "$here/version-$((version < 3 ? version : 2)).report" out
+	done
 }
 
-case_a_released_recording_of_version_2_keeps_its_attachments()
+case_released_recordings_keep_their_attachments()
 {
-	expect 0 report --json "$here/version-2.profev"
-	has out '"kernel":"6.12.122","machine":"x86_64","clock":"monotonic","period":1003009'
-	expect 0 report --json --samples "$here/version-2.profev"
-	has out '"offset":"0x2010","process":"server","image":"/bin/server (other root, device 8:1'
-	has out '"inode_exact":"9007199254740993","build_id":"c0ffee"'
-	has out 'bpf_prog_1_filter","callers":["0xffffffff81000100","0x7f0000001040"]'
+	for version in 2 3; do
+		expect 0 report --json "$here/version-$version.profev"
+		has out '"kernel":"6.12.122","machine":"x86_64","clock":"monotonic","period":1003009'
+		expect 0 report --json --samples "$here/version-$version.profev"
+		has out '"offset":"0x2010","process":"server","image":"/bin/server (other root, device 8:1'
+		has out '"inode_exact":"9007199254740993","build_id":"c0ffee"'
+		has out 'bpf_prog_1_filter","callers":["0xffffffff81000100","0x7f0000001040"]'
+	done
 }
 
 case_the_checksum_of_version_1_is_that_of_gzip()
@@ -141,7 +150,7 @@ case_the_checksum_of_version_1_is_that_of_gzip()
 	cmp <(head -c 120 small | gzip | tail -c 8 | head -c 4) <(head -c 124 small | tail -c 4)
 }
 
-# by_hand BLOCK...: a recording of version 2 whose blocks have these bytes, in hexadecimal.
+# by_hand BLOCK...: a recording of $version whose blocks have these bytes, in hexadecimal.
 # It follows Documentation/recording.md, and shares nothing with profev.
 by_hand()
 {
@@ -154,12 +163,12 @@ by_hand()
 			}
 		}
 		$crc = 0xffffffff;
-		put("PROFEV\0\n" . pack "VV", 2, 0);
+		put("PROFEV\0\n" . pack "VV", shift, 0);
 		for (@ARGV) {
 			my $records = pack "H*", s/\s//gr;
 			put(pack("vv", length $records, 0xffff ^ length $records) . $records);
 			print pack "V", $crc ^ 0xffffffff;
-		}' "$@"
+		}' "$version" "$@"
 }
 
 case_fields_and_attachments_of_the_future_are_skipped()
@@ -183,7 +192,35 @@ case_a_stack_is_told_as_differences()
 	has out '"callers":["0x12","0xd"]'
 }
 
-case_impossible_records_of_version_2_are_refused()
+case_a_file_is_told_as_its_difference_from_the_last()
+{
+	# Inode 7, size 9 and build id c0de at /lib/a; then inode 6, a number of the
+	# future and no build id at /lib/bc. Each is loaded and sampled.
+	by_hand '240000 25 8101 01 02 0d 15 14 0e 12 0100000000000000 02 c0de 00 2f6c69622f61 00' \
+		'03 38 01 02 02 02   06 8601 01 20 40 02   10 1a 01 22 02 02' \
+		'25 8101 01 02 0d 10 8401 01 7f 0200000000000000 00 05 6263 00' \
+		'06 8001 01 02   10 00 01   320000' >recording
+	expect 0 report --samples --json recording
+	sed -n 1p out | grep '"image":"/lib/a".*"inode":7,.*"build_id":"c0de"'
+	sed -n 2p out | grep '"image":"/lib/bc".*"inode":6,' | grep -v build_id
+}
+
+# The stacks are "abcdefgh" and "ABcdefgh". Version 3 tells of two bytes of the second.
+case_snapshots_of_versions_2_and_3_read_alike()
+{
+	local numbers='02 01 4000000000000000 00 01 1200000000000000'
+	local expected='2 40 12 abcdefgh 2 40 12 ABcdefgh'
+
+	by_hand 240000 "10 03 01 20 0e 1e $numbers 40 08 6162636465666768 00" \
+		"10 01 01 0e 18 $numbers 40 08 4142 00 320000" >recording
+	same "$("$programs/snapshots" recording | xargs)" "$expected"
+	version=2
+	by_hand 240000 '10 03 01 20 05 02 00 04 0b 02 02 40 0c 08 6162636465666768 00' \
+		'10 01 01 05 02 00 04 0b 02 02 40 0c 08 4142636465666768 00 320000' >recording
+	same "$("$programs/snapshots" recording | xargs)" "$expected"
+}
+
+case_impossible_records_in_blocks_are_refused()
 {
 	local line
 
@@ -197,6 +234,11 @@ case_impossible_records_of_version_2_are_refused()
 		240000 40 00 00 => impossible record
 		240000 00 00 ffffffffffffffffff01 00 00 01 => time runs backwards
 		24 01 00 08 41 $(printf '61%.0s' {1..65}) 00 => attachment too long
+		240000 25 01 00 0d 0b 00 0000000000000000 00 01 00 => impossible record
+		240000 25 01 00 0d 02 00 00 00 => impossible record
+		240000 10 01 00 0e 08 02 00 00 00 c0843d 00 00 => impossible record
+		240000 10 01 00 0e 08 02 00 00 00 00 818002 00 => impossible record
+		240000 10 01 00 0e 08 02 00 00 00 00 01 6161 00 => attachment too long
 		000000 => the origin is not the first
 		240000 240000 => the origin is not the first
 		240000 320000 00 => data after the end
@@ -209,7 +251,7 @@ case_a_file_says_what_it_came_from()
 	craft >recording <<<"origin release=6.12.1 machine=i686 period=1000 flags=1"
 	expect 0 report --json recording
 	same "$(json '@{$_->{origin}}{qw(format kernel machine clock period stacks)}')" \
-	     "2 6.12.1 i686 monotonic 1000 1"
+	     "3 6.12.1 i686 monotonic 1000 1"
 }
 
 case_the_parts_that_no_file_reaches()

@@ -11,11 +11,11 @@ escapes()
 	expect 0 report --samples recording
 	same "$(grep -oF "<$2>" out | wc -l)" 5
 	expect 0 trace -i recording
-	same "$(grep -oF "<$2>" out | wc -l)" $((4 + version))
+	same "$(grep -oF "<$2>" out | wc -l)" $((5 + (version > 1)))
 	expect 0 report --json recording
 	same "$(grep -oF "\"<$3>\"" out | wc -l)" 4
 	expect 0 trace --json -i recording
-	same "$(grep -oF "\"<$3>\"" out | wc -l)" $((4 + version))
+	same "$(grep -oF "\"<$3>\"" out | wc -l)" $((5 + (version > 1)))
 }
 
 both_line_breaks_and_tabs_are_escaped()

@@ -3,14 +3,16 @@
 #include <assert.h>
 #include <endian.h>
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "../lib/crc32.h"
 #include "../lib/io.h"
 #include "../lib/util.h"
+#include "attachments.h"
+#include "numbers.h"
 #include "writer.h"
 
-#define NUMBER_MAX	10		/* bytes */
 #define BLOCK_SIZE	4000		/* about the most that a cut takes with it */
 #define BLOCK_MAX	(60 << 10)	/* with the longest record at its end */
 
@@ -20,135 +22,12 @@
 #define UNLOAD_FIELDS	(EXIT_FIELDS | 1 << FIELD_START | 1 << FIELD_END)
 #define LOAD_FIELDS	(UNLOAD_FIELDS | 1 << FIELD_FILE | 1 << FIELD_OFFSET)
 #define SAMPLE_FIELDS	(EXIT_FIELDS | 1 << FIELD_START | 1 << FIELD_FLAGS | 1 << FIELD_VALUE)
+#define FILE_FIELDS	(1 << FIELD_CAUSE | 1 << FIELD_FILE | 1 << FIELD_FLAGS)
 #define LONG_FIELDS	(1 << FIELD_START | 1 << FIELD_END | 1 << FIELD_SPACE | 1 << FIELD_VALUE)
 
 static_assert(BLOCK_SIZE + 2 * NAME_SIZE_MAX + NUMBER_MAX * STACK_DEPTH_MAX +
 	      SNAPSHOT_SIZE_MAX + 2048 < BLOCK_MAX,
 	      "a record fits in any block that is not full");
-
-static inline __u8 *put_number(__u8 *at, __u64 number)
-{
-	for (; number >= 0x80; number >>= 7)
-		*at++ = number | 0x80;
-	*at++ = number;
-	return at;
-}
-
-static inline void put_word(__u8 *at, __u64 word)
-{
-	word = htole64(word);
-	memcpy(at, &word, sizeof(word));
-}
-
-/* As put_number(), for one that often has many bits. It may write over eight bytes in any case. */
-static inline __u8 *put_long_number(__u8 *at, __u64 number)
-{
-	const __u64 more = 0x8080808080808080;
-	unsigned int followed;		/* bytes that have another after them */
-	__u64 low = number;
-
-	if (!(number >> 28))
-		return put_number(at, number);
-	/* Spreads eight groups of seven bits over eight bytes. */
-	low = (low & 0x000000000fffffff) | (low & 0x00fffffff0000000) << 4;
-	low = (low & 0x00003fff00003fff) | (low & 0x0fffc0000fffc000) << 2;
-	low = (low & 0x007f007f007f007f) | (low & 0x3f803f803f803f80) << 1;
-	if (number >> 56) {
-		put_word(at, low | more);
-		return put_number(at + sizeof(low), number >> 56);
-	}
-	followed = (63 - __builtin_clzll(low)) / 8;
-	put_word(at, low | more >> 8 * (8 - followed));
-	return at + followed + 1;
-}
-
-/* For a number below 2^14, which need not be known before what follows it. */
-static inline void put_two_bytes(__u8 *at, unsigned int number)
-{
-	at[0] = number | 0x80;
-	at[1] = number >> 7;
-}
-
-static __u8 *attach(__u8 *at, enum attachment kind, const void *data, size_t size)
-{
-	*at++ = kind;
-	return mempcpy(put_number(at, size), data, size);
-}
-
-static __u8 *attach_text(__u8 *at, enum attachment kind, const char *text)
-{
-	return text ? attach(at, kind, text, strlen(text)) : at;
-}
-
-static __u8 *attach_numbers(__u8 *at, enum attachment kind, const void *structure,
-			    const size_t *places, size_t count)
-{
-	__u8 *end = at + 3;
-
-	for (size_t i = 0; i < count; i++)
-		end = put_long_number(end, *(const __u64 *)((const char *)structure + places[i]));
-	*at = kind;
-	put_two_bytes(at + 1, end - (at + 3));
-	return end;
-}
-
-static __u8 *attach_identity(__u8 *at, const struct identity *identity)
-{
-	if (identity->build_id_size)
-		at = attach(at, ATTACHED_BUILD_ID, identity->build_id, identity->build_id_size);
-	return attach_numbers(at, ATTACHED_IDENTITY, identity, identity_numbers,
-			      ARRAY_SIZE(identity_numbers));
-}
-
-static __u8 *attach_stack(__u8 *at, const struct stack *stack, __u64 address)
-{
-	__u8 *end = put_number(at + 3, stack->kernel_depth);
-
-	for (unsigned int i = 0; i < stack->depth; address = stack->callers[i++])
-		end = put_long_number(end, fold_sign(stack->callers[i] - address));
-	*at = ATTACHED_STACK;
-	put_two_bytes(at + 1, end - (at + 3));
-	return end;
-}
-
-static __u8 *attach_snapshot(__u8 *at, const struct snapshot *snapshot)
-{
-	__u8 *end = put_number(at + 3, snapshot->abi);
-
-	for (unsigned int i = 0; i < snapshot->register_count; i++)
-		end = put_long_number(end, snapshot->registers[i]);
-	*at = ATTACHED_REGISTERS;
-	put_two_bytes(at + 1, end - (at + 3));
-	return attach(end, ATTACHED_STACK_BYTES, snapshot->bytes, snapshot->size);
-}
-
-static __u8 *attach_origin(__u8 *at, const struct origin *origin)
-{
-	at = attach_numbers(at, ATTACHED_ORIGIN, origin, origin_numbers,
-			    ARRAY_SIZE(origin_numbers));
-	at = attach_text(at, ATTACHED_RELEASE, origin->release);
-	at = attach_text(at, ATTACHED_MACHINE, origin->machine);
-	return attach_text(at, ATTACHED_CLOCK, origin->clock);
-}
-
-static __u8 *put_attachments(__u8 *at, const struct record *record)
-{
-	at = attach_text(at, ATTACHED_NAME, record->name);
-	at = attach_text(at, ATTACHED_SECTION, record->section);
-	if (record->identity)
-		at = attach_identity(at, record->identity);
-	if (record->stack)
-		at = attach_stack(at, record->stack, record->start);
-	if (record->stack && record->snapshot)
-		at = attach_snapshot(at, record->snapshot);
-	if (record->loss)
-		at = attach_numbers(at, ATTACHED_LOSS, record->loss, loss_numbers,
-				    ARRAY_SIZE(loss_numbers));
-	if (record->origin)
-		at = attach_origin(at, record->origin);
-	*at++ = ATTACHED_NO_MORE;
-	return at;
-}
 
 static bool has_attachments(const struct record *record)
 {
@@ -219,7 +98,7 @@ __u8 *put_record(__u8 *at, const struct record *record, struct history *history,
 		last->value = record->value;
 	if (used & 1 << FIELD_ATTACHMENTS && has_attachments(record)) {
 		out.mask |= 1 << FIELD_ATTACHMENTS;
-		out.at = put_attachments(out.at, record);
+		out.at = put_attachments(out.at, record, history);
 	}
 	put_two_bytes(at + 1, out.mask);
 	return out.at;
@@ -284,6 +163,14 @@ static __attribute__((__noinline__)) void add_any(struct writer *writer,
 	advance(writer, put_record(writer->next, record, &writer->history, ~0U));
 }
 
+static __attribute__((__noinline__)) void add_file(struct writer *writer, const struct record *file)
+{
+	__u8 *at = put_record(writer->next, file, &writer->history, FILE_FIELDS);
+
+	writer->next[1] |= 1 << FIELD_ATTACHMENTS;	/* in the mask's first byte */
+	advance(writer, put_file_attachment(at, file, &writer->history));
+}
+
 void writer_add(struct writer *writer, const struct record *record)
 {
 	struct history *history = &writer->history;
@@ -298,6 +185,8 @@ void writer_add(struct writer *writer, const struct record *record)
 		advance(writer, put_record(writer->next, record, history, EXIT_FIELDS));
 	else if (record->type == RECORD_COPY_SPACE)
 		advance(writer, put_record(writer->next, record, history, COPY_FIELDS));
+	else if (record->type == RECORD_FILE && record->name && record->identity)
+		add_file(writer, record);
 	else
 		add_any(writer, record);
 }
@@ -307,5 +196,7 @@ int writer_end(struct writer *writer)
 	struct record end = { .type = RECORD_END, .time = writer->history.time };
 
 	writer_add(writer, &end);
+	free(writer->history.store);
+	writer->history.store = NULL;
 	return writer_flush(writer);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A recording of version 2: checksummed blocks of records, each told as a difference. */
+/* A recording of version 2 or 3: checksummed blocks of records, each told as a difference. */
 #include <endian.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,6 +26,7 @@ struct file2 {
 	struct identity identity;
 	struct stack stack;
 	struct snapshot snapshot;
+	__u64 registers[REGISTERS_MAX];
 	struct loss loss;
 	struct origin origin;
 
@@ -43,6 +44,20 @@ static __u64 get_number(struct bytes *bytes)
 	}
 	*bytes->fault = IMPOSSIBLE;
 	return 0;
+}
+
+static __u64 get_word(struct bytes *bytes)
+{
+	__le64 word = 0;
+
+	if ((size_t)(bytes->end - bytes->at) < sizeof(word)) {
+		*bytes->fault = IMPOSSIBLE;
+		bytes->at = bytes->end;
+	} else {
+		memcpy(&word, bytes->at, sizeof(word));
+		bytes->at += sizeof(word);
+	}
+	return le64toh(word);
 }
 
 static struct bytes get_bytes(struct bytes *bytes)
@@ -81,7 +96,7 @@ static const char *get_text(struct bytes *bytes, char *text, size_t room)
 static void get_numbers(struct bytes *bytes, void *structure, const size_t *places, size_t count)
 {
 	for (size_t i = 0; i < count && bytes->at < bytes->end; i++)
-		*(__u64 *)((char *)structure + places[i]) = get_number(bytes);
+		*number_at(structure, places[i]) = get_number(bytes);
 }
 
 static void get_stack(struct bytes *bytes, struct stack *stack, __u64 address)
@@ -95,13 +110,80 @@ static void get_stack(struct bytes *bytes, struct stack *stack, __u64 address)
 	stack->kernel_depth = kernel_depth < stack->depth ? kernel_depth : stack->depth;
 }
 
-static void get_registers(struct bytes *bytes, struct snapshot *snapshot)
+static void get_registers(struct file2 *file, struct bytes *bytes)
 {
-	snapshot->abi = get_number(bytes);
-	snapshot->size = 0;
-	for (snapshot->register_count = 0;
-	     bytes->at < bytes->end && snapshot->register_count < ARRAY_SIZE(snapshot->registers);)
-		snapshot->registers[snapshot->register_count++] = get_number(bytes);
+	struct snapshot *snapshot = &file->snapshot;
+
+	*snapshot = (struct snapshot){ .abi = get_number(bytes), .registers = file->registers };
+	while (bytes->at < bytes->end && snapshot->register_count < REGISTERS_MAX)
+		file->registers[snapshot->register_count++] = get_number(bytes);
+}
+
+/* Returns how many. */
+static unsigned int get_words(struct bytes *bytes, __u64 *words, size_t room)
+{
+	__u64 count = get_number(bytes);
+
+	if (count > room) {
+		*bytes->fault = "attachment too long";
+		return 0;
+	}
+	for (size_t i = 0; i < count; i++)
+		words[i] = get_word(bytes);
+	return count;
+}
+
+static void get_snapshot(struct file2 *file, struct bytes *bytes)
+{
+	struct snapshot *snapshot = &file->snapshot;
+	struct history *history = &file->history;
+	struct stack *stack = &file->stack;
+	__u64 kernel_depth, place, size;
+
+	*snapshot = (struct snapshot){ .abi = get_number(bytes), .registers = file->registers };
+	snapshot->register_count = get_words(bytes, file->registers, REGISTERS_MAX);
+	kernel_depth = get_number(bytes);
+	stack->depth = get_words(bytes, stack->callers, STACK_DEPTH_MAX);
+	stack->kernel_depth = kernel_depth < stack->depth ? kernel_depth : stack->depth;
+
+	place = get_number(bytes);
+	size = get_number(bytes);
+	if (place >= STORE_PLACES || size > SNAPSHOT_SIZE_MAX) {
+		*bytes->fault = IMPOSSIBLE;
+		return;
+	}
+	if (!history->store)
+		history->store = zalloc(STORE_SIZE);
+	copy_bytes(bytes, history->store + place, size);
+	snapshot->bytes = history->store + place;
+	snapshot->size = size;
+}
+
+/* Makes the history's file the one that @bytes tell of. */
+static void get_file(struct history *last, struct bytes *bytes)
+{
+	struct identity *identity = &last->file;
+	__u64 changed = get_number(bytes), shared;
+	struct bytes id;
+
+	for (size_t i = 0; i < ARRAY_SIZE(file_numbers); i++)
+		if (changed >> i & 1)
+			*number_at(identity, file_numbers[i]) += unfold_sign(get_number(bytes));
+	for (changed >>= ARRAY_SIZE(file_numbers); changed; changed &= changed - 1)
+		get_number(bytes);
+	identity->fingerprint = get_word(bytes);
+
+	id = get_bytes(bytes);
+	memset(identity->build_id, 0, BUILD_ID_MAX);
+	identity->build_id_size = id.end - id.at > BUILD_ID_MAX ? 0 :
+				  copy_bytes(&id, identity->build_id, BUILD_ID_MAX);
+
+	shared = get_number(bytes);
+	if (shared > last->path_length)
+		*bytes->fault = IMPOSSIBLE;
+	else
+		last->path_length = shared + strlen(get_text(bytes, last->path + shared,
+							     sizeof(last->path) - shared));
 }
 
 static struct identity *identity_of(struct file2 *file, struct record *record)
@@ -140,8 +222,18 @@ static void get_attachment(struct file2 *file, struct record *record, __u64 kind
 		record->stack = &file->stack;
 		break;
 	case ATTACHED_REGISTERS:
-		get_registers(bytes, &file->snapshot);
+		get_registers(file, bytes);
 		record->snapshot = &file->snapshot;
+		break;
+	case ATTACHED_SNAPSHOT:
+		get_snapshot(file, bytes);
+		record->stack = &file->stack;
+		record->snapshot = &file->snapshot;
+		break;
+	case ATTACHED_FILE:
+		get_file(&file->history, bytes);
+		*identity_of(file, record) = file->history.file;
+		record->name = file->history.path;
 		break;
 	case ATTACHED_STACK_BYTES:
 		file->snapshot.bytes = bytes->at;
@@ -300,13 +392,14 @@ bool read_version_2(struct reader *reader)
 	int size;
 
 	file->checksum = crc32c(0, &reader->header, sizeof(reader->header));
-	file->origin.format = 2;
+	file->origin.format = le32toh(reader->header.version);
 	while (!ended && (size = read_block(reader, file)) >= 0) {
 		ended = visit_block(reader, file, size);
 		if (reader->fault)
 			break;
 		reader->whole += sizeof(struct block_header) + size + sizeof(file->checksum);
 	}
+	free(file->history.store);
 	free(file);
 	return ended;
 }

@@ -8,7 +8,7 @@
 #include "record.h"
 
 #define FILE_MAGIC		"PROFEV\0\n"
-#define FILE_VERSION		2
+#define FILE_VERSION		3
 
 struct file_header {
 	char magic[8];
@@ -16,7 +16,7 @@ struct file_header {
 	__u32 reserved;
 };
 
-/* Version 2 is a series of blocks: this, @size bytes of records, and a CRC-32C. */
+/* From version 2 on, a file is blocks: this, @size bytes of records, and a CRC-32C. */
 struct block_header {
 	__le16 size;
 	__le16 complement;	/* of @size, to tell a damaged size from a short file */
@@ -44,6 +44,8 @@ enum attachment {
 	ATTACHED_CLOCK,
 	ATTACHED_REGISTERS,
 	ATTACHED_STACK_BYTES,
+	ATTACHED_FILE,			/* from version 3 on, as is the next */
+	ATTACHED_SNAPSHOT,
 };
 
 /* The attachments that are lists of numbers: where each goes. A new one goes at the end. */
@@ -52,6 +54,14 @@ static const size_t identity_numbers[] = {
 	offsetof(struct identity, inode), offsetof(struct identity, generation),
 	offsetof(struct identity, fingerprint), offsetof(struct identity, size),
 	offsetof(struct identity, mtime_sec), offsetof(struct identity, mtime_nsec),
+};
+
+/* Those of them that an ATTACHED_FILE tells as differences. A fingerprint's is no shorter. */
+static const size_t file_numbers[] = {
+	offsetof(struct identity, dev_major), offsetof(struct identity, dev_minor),
+	offsetof(struct identity, inode), offsetof(struct identity, generation),
+	offsetof(struct identity, size), offsetof(struct identity, mtime_sec),
+	offsetof(struct identity, mtime_nsec),
 };
 
 static const size_t loss_numbers[] = {
@@ -68,11 +78,28 @@ static const size_t origin_numbers[] = {
 	offsetof(struct origin, flags), offsetof(struct origin, register_mask),
 };
 
+/*
+ * A stack's outer frames seldom change. So each snapshot is written into a store,
+ * at a place that goes by its address, and is told only as far as it differs.
+ * This number keeps apart the stacks of threads, which lie a power of two apart.
+ */
+#define STORE_PLACES		1000000
+#define STORE_SIZE		(STORE_PLACES + SNAPSHOT_SIZE_MAX)
+
 /* What a record is told as the difference from. */
 struct history {
 	__u64 time, space;			/* of the last record */
 	struct record last[RECORD_TYPES];	/* of each type */
+	struct identity file;			/* the last ATTACHED_FILE's, as is the path */
+	size_t path_length;
+	char path[NAME_SIZE_MAX];
+	__u8 *store;				/* from the first snapshot on */
 };
+
+static inline __u64 *number_at(const void *structure, size_t place)
+{
+	return (__u64 *)((char *)structure + place);
+}
 
 /* Keeps small differences small, whichever their sign. */
 static inline __u64 fold_sign(__u64 difference)

@@ -34,10 +34,10 @@ struct telling_file {
 
 static bool is_dump(const struct record *file)
 {
-	const char *name = or_empty(file->name);
-	size_t length = strlen(name);
+	size_t length = path_length(file);
 
-	return length && name[length - 1] == 'p' && !fnmatch("jit-*.dump", last_name(name), 0);
+	return length && file->name[length - 1] == 'p' &&
+	       !fnmatch("jit-*.dump", last_name(file->name), 0);
 }
 
 bool is_sign_of_jit(const struct record *record)

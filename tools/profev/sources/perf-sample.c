@@ -28,15 +28,16 @@ static const __u64 *take_stack(struct stack *stack, const __u64 *at, __u64 ip)
 }
 
 /* Returns false for a kernel thread. The stack's room is followed by how much of it is filled. */
-static bool take_snapshot(struct snapshot *snapshot, const __u64 *at, __u64 register_mask)
+static bool take_snapshot(struct snapshot *snapshot, const __u64 *at, const struct registers *asked)
 {
 	__u64 room;
 
 	snapshot->abi = *at++;
 	if (!snapshot->abi)
 		return false;
-	snapshot->register_count = __builtin_popcountll(register_mask);
-	memcpy(snapshot->registers, at, snapshot->register_count * sizeof(*at));
+	snapshot->register_count = asked->count;
+	snapshot->registers = at;
+	snapshot->address = at[asked->stack_pointer];
 	at += snapshot->register_count;
 	room = *at++;
 	snapshot->bytes = at;
@@ -73,6 +74,6 @@ void perf_sample_decode(const struct perf_event_header *raw, const struct perf_e
 		at = take_stack(&sample->stack, at, fixed.ip);
 		record->stack = &sample->stack;
 	}
-	if (attr->sample_regs_user && take_snapshot(&sample->snapshot, at, attr->sample_regs_user))
+	if (attr->sample_regs_user && take_snapshot(&sample->snapshot, at, &sample->registers))
 		record->snapshot = &sample->snapshot;
 }

@@ -9,8 +9,16 @@
 /* A virtual machine's addresses mean nothing here, so its samples all get this one. */
 #define GUEST_ADDRESS	4
 
+/* Those that are asked for. */
+struct registers {
+	__u64 mask;
+	unsigned int count;
+	unsigned int stack_pointer;	/* which of them it is */
+};
+
 /* What a sample's record points to. */
 struct perf_sample {
+	struct registers registers;			/* set by the caller */
 	__u64 spare[(1 << 16) / sizeof(__u64)];		/* for perf_ring_take() */
 	struct stack stack;
 	struct snapshot snapshot;

@@ -98,11 +98,14 @@ struct stack {
 	__u64 callers[STACK_DEPTH_MAX];
 };
 
+#define REGISTERS_MAX		64
+
 /* What an unwinder needs to find a sample's callers in user space, without frame pointers. */
 struct snapshot {
 	__u64 abi;			/* a PERF_SAMPLE_REGS_ABI_* */
 	unsigned int register_count;
-	__u64 registers[64];		/* those in the origin's mask, lowest first */
+	const __u64 *registers;		/* those in the origin's mask, lowest first */
+	__u64 address;			/* of @bytes, if it is known */
 	size_t size;
 	const void *bytes;		/* from the stack pointer up; not aligned */
 };
@@ -149,6 +152,7 @@ struct record {
 	__u64 value;
 	__u64 file;			/* as the last RECORD_FILE of that number says; 0: none */
 	const char *name, *section;
+	size_t path_length;		/* of a RECORD_FILE's name, if it is known; or 0 */
 	const struct identity *identity;
 	const struct stack *stack;
 	const struct snapshot *snapshot;
@@ -177,6 +181,11 @@ static inline void record_clear(struct record *record)
 
 	memset(record, 0, half);
 	memset((char *)record + half, 0, sizeof(*record) - half);
+}
+
+static inline size_t path_length(const struct record *file)
+{
+	return file->path_length || !file->name ? file->path_length : strlen(file->name);
 }
 
 static inline bool record_is(const struct record *record, __u64 types)

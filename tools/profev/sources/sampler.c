@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "../lib/util.h"
-#include "perf-sample.h"
 #include "sampler.h"
 #include "system.h"
 
@@ -68,6 +67,7 @@ static int open_cpu(struct sampler *sampler, int number)
 	*cpu = (struct sampled_cpu){ .sample = cpu->sample };
 	if (!cpu->sample)
 		cpu->sample = must_have(malloc(sizeof(*cpu->sample)));
+	cpu->sample->registers = sampler->registers;
 	error = -perf_ring_open(&cpu->ring, &sampler->attr, number, sampler->cgroup,
 				sampler->attr.sample_regs_user ? SNAPSHOT_RING_SIZE : RING_SIZE);
 	if (error)
@@ -117,12 +117,12 @@ static noreturn void die_of_perf(int cpu, int error)
 }
 
 /* All that the kernel will give, as "perf record" asks for. Viewers unwind no others. */
-static __u64 register_mask(const char *machine)
+static struct registers registers_of(const char *machine)
 {
 	if (!strcmp(machine, "x86_64"))
-		return 0xff0fff;
+		return (struct registers){ 0xff0fff, 20, 7 };
 	if (!strcmp(machine, "aarch64"))
-		return 0x1ffffffff;
+		return (struct registers){ 0x1ffffffff, 33, 31 };
 	die("--call-graph dwarf is for x86_64 and aarch64, and this kernel is for %s; use -g",
 	    machine);
 }
@@ -151,7 +151,8 @@ void sampler_open(struct sampler *sampler, struct origin *origin)
 		sampler->attr.ksymbol = 1;
 	}
 	if (sampler->snapshot_size) {
-		origin->register_mask = register_mask(origin->machine);
+		sampler->registers = registers_of(origin->machine);
+		origin->register_mask = sampler->registers.mask;
 		sampler->attr.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 		sampler->attr.sample_regs_user = origin->register_mask;
 		sampler->attr.sample_stack_user = sampler->snapshot_size;

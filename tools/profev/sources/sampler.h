@@ -6,7 +6,7 @@
 
 #include "cgroups.h"
 #include "perf-ring.h"
-#include "record.h"
+#include "perf-sample.h"
 
 /* Samples from perf, for a recorder that takes none itself. Zeroed, it has none. */
 struct sampler {
@@ -16,6 +16,7 @@ struct sampler {
 	const int *cgroup;		/* only of the cgroup that this descriptor is for */
 
 	struct perf_event_attr attr;
+	struct registers registers;
 	struct cgroup_names cgroup_names;	/* with ORIGIN_CGROUPS */
 	bool hide_kernel;
 	int cpu_count;			/* of those that can be online */

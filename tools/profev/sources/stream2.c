@@ -162,6 +162,8 @@ static const char *attach(struct stream2 *stream, const struct profev_attachment
 	switch (attachment->kind) {
 	case PROFEV_KIND_NAME:
 		record->name = data;
+		if (record->identity)
+			record->path_length = attachment->size - 1;
 		break;
 	case PROFEV_KIND_SECTION:
 		record->section = data;

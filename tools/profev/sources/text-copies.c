@@ -107,14 +107,32 @@ static __u64 hash_page(const __u64 *words)
 	return hash;
 }
 
+/* From the end, a word at a time while that has no slash. */
+static __u64 hash_last_name(const char *path, size_t length)
+{
+	const __u64 ones = ~0ULL / 0xff;
+	__u64 hash = 0, word;
+
+	for (; length >= sizeof(word); length -= sizeof(word)) {
+		memcpy(&word, path + length - sizeof(word), sizeof(word));
+		word ^= ones * '/';
+		if ((word - ones) & ~word & ones << 7)
+			break;
+		hash = hash_number(hash, word);
+	}
+	while (length-- && path[length] != '/')
+		hash = hash_number(hash, path[length]);
+	return hash;
+}
+
 /* Without the device: stat(2) has another on overlayfs and btrfs. */
 static __u64 stamp_of(const struct record *file)
 {
 	const struct identity *is = file->identity;
-	__u64 stamp = hash_number(hash_text(0, last_name(or_empty(file->name))), is->inode);
+	__u64 stamp = hash_last_name(or_empty(file->name), path_length(file));
 
-	return hash_number(hash_number(hash_number(stamp, is->size), is->mtime_sec),
-			   is->mtime_nsec);
+	return hash_number(hash_number(hash_number(hash_number(stamp, is->inode), is->size),
+				       is->mtime_sec), is->mtime_nsec);
 }
 
 static struct known_file *slot_of(struct text_copies *copies, __u64 number)
