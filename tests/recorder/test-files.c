@@ -145,32 +145,55 @@ TEST(a_file_that_is_rewritten_is_described_again)
 	check_stat(new, "code");
 }
 
-/* A shared object that is nothing but a build id, of 20 times @byte. */
-static void write_elf(const char *path, int byte)
+/* A kernel has a quick way for its own class of file, and a modern one a general way too. */
+#if __SIZEOF_LONG__ == 8
+#define NATIVE(name)	elf64_##name
+#define NATIVE_CLASS	ELFCLASS64
+#else
+#define NATIVE(name)	elf32_##name
+#define NATIVE_CLASS	ELFCLASS32
+#endif
+
+struct note {
+	struct elf32_note header;
+	char owner[4];
+	char contents[20];
+};
+
+/* A shared object that is nothing but notes. */
+struct elf {
+	struct NATIVE(hdr) header;
+	struct NATIVE(phdr) segment;
+	struct note other, id;
+};
+
+/* Its build id is 20 times @byte. */
+static struct elf make_elf(int byte)
 {
-	struct elf {
-		struct elf32_hdr header;
-		struct elf32_phdr segment;
-		struct elf32_note note;
-		char owner[4];
-		char id[20];
-	} elf = {
+	struct elf elf = {
 		.header = {
-			.e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS32, ELFDATA2LSB },
+			.e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, NATIVE_CLASS, ELFDATA2LSB },
 			.e_type = ET_DYN, .e_phoff = offsetof(struct elf, segment), .e_phnum = 1,
 		},
 		.segment = {
-			.p_type = PT_NOTE, .p_offset = offsetof(struct elf, note),
-			.p_filesz = sizeof(elf) - offsetof(struct elf, note),
+			.p_type = PT_NOTE, .p_offset = offsetof(struct elf, other),
+			.p_filesz = 2 * sizeof(struct note),
 		},
-		.note = { .n_namesz = 4, .n_descsz = 20, .n_type = BUILD_ID_NOTE },
-		.owner = "GNU",
+		.other = { { .n_namesz = 3, .n_descsz = 17, .n_type = BUILD_ID_NOTE }, "Go" },
+		.id = { { .n_namesz = 4, .n_descsz = 20, .n_type = BUILD_ID_NOTE }, "GNU" },
 	};
+
+	memset(elf.id.contents, byte, sizeof(elf.id.contents));
+	return elf;
+}
+
+static const struct named_file *map_elf(const char *path, struct elf elf)
+{
 	int fd = must(open(path, O_WRONLY | O_CREAT, 0755));
 
-	memset(elf.id, byte, sizeof(elf.id));
 	check_eq(write(fd, &elf, sizeof(elf)), sizeof(elf));
 	must(close(fd));
+	return map(path);
 }
 
 /* Many of these rewrites fall within one step of the file's timestamps. */
@@ -180,14 +203,34 @@ TEST(a_build_id_is_attached_and_kept_up_to_date)
 	check_eq(map("plain")->build_id_size, 0);
 
 	for (int byte = 1; byte < 100; byte++) {
-		const struct named_file *file;
+		const struct named_file *file = map_elf("code", make_elf(byte));
 
-		write_elf("code", byte);
-		file = map("code");
 		check_eq(file->build_id_size, 20);
 		check_eq(file->build_id[0], byte);
 		check_eq(file->build_id[19], byte);
 	}
+}
+
+#define BUILD_ID_SIZE_WITH(member, value) ({		\
+	struct elf elf = make_elf(1);			\
+							\
+	elf.member = (value);				\
+	map_elf(#member " " #value, elf)->build_id_size;	\
+})
+
+TEST(only_a_whole_build_id_is_believed)
+{
+	begin_with("plain");
+	check_eq(BUILD_ID_SIZE_WITH(id.header.n_descsz, 8), 8);
+	check_eq(BUILD_ID_SIZE_WITH(id.header.n_descsz, 21), 0);
+	check_eq(BUILD_ID_SIZE_WITH(id.header.n_descsz, -1), 0);
+	check_eq(BUILD_ID_SIZE_WITH(id.header.n_type, 1), 0);
+	check_eq(BUILD_ID_SIZE_WITH(other.header.n_namesz, -4), 0);
+	check_eq(BUILD_ID_SIZE_WITH(segment.p_filesz, 71), 0);
+	check_eq(BUILD_ID_SIZE_WITH(segment.p_offset, -4), 0);
+	check_eq(BUILD_ID_SIZE_WITH(segment.p_offset, 4092), 0);
+	check_eq(BUILD_ID_SIZE_WITH(header.e_phoff, -8), 0);
+	check_eq(BUILD_ID_SIZE_WITH(header.e_phoff, 4088), 0);
 }
 
 TEST(a_path_that_is_too_long_is_flagged)

@@ -5,7 +5,6 @@
 #include "table.h"
 #include "util.h"
 
-#define GOLDEN_RATIO	0x9e3779b97f4a7c15ULL
 #define FNV_PRIME	0x100000001b3ULL
 
 static size_t bucket_count(const struct table *table)
@@ -96,12 +95,6 @@ void table_clear(struct table *table, void (*release)(void *entry))
 	}
 	free(table->buckets);
 	*table = (struct table){};
-}
-
-__u64 hash_number(__u64 key, __u64 number)
-{
-	key = (key ^ number) * GOLDEN_RATIO;
-	return key ^ key >> 32;
 }
 
 __u64 hash_text(__u64 key, const char *text)

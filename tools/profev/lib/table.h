@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <linux/types.h>
 
+#define GOLDEN_RATIO	0x9e3779b97f4a7c15ULL
+
 /* The first member of whatever is kept in a table. */
 struct entry {
 	struct entry *next;
@@ -32,7 +34,12 @@ void table_for_each(struct table *table, void (*visit)(void *context, void *entr
 void table_clear(struct table *table, void (*release)(void *entry));
 
 /* These make a key of their last argument, going on from @key. */
-__u64 hash_number(__u64 key, __u64 number);
+static inline __u64 hash_number(__u64 key, __u64 number)
+{
+	key = (key ^ number) * GOLDEN_RATIO;
+	return key ^ key >> 32;
+}
+
 __u64 hash_text(__u64 key, const char *text);
 
 #endif
