@@ -31,6 +31,8 @@ check_pair()
 	diff <(grep ^CONFIG_ "$ours/.config" | grep -v PROFILE_RECORDER) \
 	     <(grep ^CONFIG_ "$unpatched/.config") >&2 ||
 		die "the two kernels are configured differently"
+	[ "$(version_of "$ours")" = "$(version_of "$unpatched")" ] ||
+		say "note: loading a module compares the version, so give both trees one EXTRAVERSION"
 }
 
 # measure ours|unpatched JOB OBSERVERS WHAT...
@@ -80,16 +82,19 @@ measure_options()
 	on_both total nobody,perf profev dwarf keep-files jit
 }
 
+# What was loaded before changes a module's cost, so the boots to compare have one history.
 measure_operations()
 {
-	local theirs=nobody mine=nobody,typed,chains,recorder
+	local both=nobody only_ours=typed,chains,recorder
+	local all=({data,code}-mmap+munmap code-mmap mprotect-off+on mremap-{grow+shrink,move+back,file}
+		   brk-up+down fork{,+exec}+exit module-load+unload)
 
 	if is_modern "$baseline"; then
-		theirs+=,perf
-		mine+=,perf,perf-munmap,tracepoints
+		both+=,perf
+		only_ours+=,perf-munmap,tracepoints
 	fi
-	on_both operation $theirs $mine {data,code}-mmap+munmap code-mmap mprotect-off+on \
-		mremap-{grow+shrink,move+back,file} brk-up+down fork{,+exec}+exit module-load+unload
+	on_both operation $both $both "${all[@]}"
+	measure ours operation $only_ours "${all[@]}"
 }
 
 # Calibrating the timer makes the boot slow in proportion to the CPUs.
@@ -152,6 +157,13 @@ report_size()
 	fi
 }
 
+list_misses()
+{
+	printf '\nThe rows that missed their bounds, again.\n'
+	awk '/:$/ { title = $0 } /MISSED/ { if (title) print "\n" title; title = ""; print }' \
+		"$scratch/tables"
+}
+
 all_parts='totals options operations scaling attach wall size'
 read -ra parts <<<"${PARTS:-$all_parts}"
 for part in "${parts[@]:-}"; do
@@ -181,6 +193,7 @@ perf=
 [ "$arch" != x86_64 ] || perf=,perf
 
 make_scratch
+: >"$scratch/tables"
 out=$build/bench/$baseline
 mkdir -p "$out"
 echo "Linux $(version_of "$ours") on $arch"
@@ -194,8 +207,9 @@ for part in "${parts[@]}"; do
 	else
 		rm -f "$out/$part"-*.profile
 		"measure_$part" >"$out/$part"
-		"$top/bench/report.sh" "$part" "$baseline" "$arch" "$out/$part" || status=1
+		"$top/bench/report.sh" "$part" "$baseline" "$arch" "$out/$part" |
+			tee -a "$scratch/tables" || status=1
 	fi
 done
-[ "$status" = 0 ] || die "a bound was missed"
+[ "$status" = 0 ] || { list_misses && die "a bound was missed, or a figure is absent"; }
 printf '\nEvery bound that was measured holds.\n'

@@ -2,6 +2,7 @@
 /* How long one CPU's forks and execs are held up while a reader attaches on another. */
 #include <errno.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,12 @@
 
 #define STACK_SIZE	2048
 #define PAUSE_NS	100000
+
+/*
+ * The longer we watch, the likelier is one of RCU's batches to fall into a round.
+ * So each size attaches again and again, until it has passed over as many threads.
+ */
+#define THREADS_IN_ALL	60000
 
 static volatile struct {
 	bool watching, over;
@@ -28,10 +35,14 @@ static void keep_forking(void)
 		usleep(1000);
 	run();
 	while (!shared->over) {
-		unsigned long long start = __builtin_ia32_rdtsc(), end;
+		unsigned long long start, end;
 
+		/* So ksoftirqd frees what earlier rounds have left between rounds, not in one. */
+		set_scheduler(SCHED_FIFO);
+		start = __builtin_ia32_rdtsc();
 		run();
 		end = __builtin_ia32_rdtsc();
+		set_scheduler(SCHED_OTHER);
 		if (end - start > shared->longest)
 			shared->longest = end - start;
 		shared->rounds++;
@@ -81,8 +92,10 @@ static void attach_beside(const struct observer *observer, const char *threads)
 	shared->watching = true;
 	while (shared->rounds < 200)
 		let_other_cpus_run();
-	observer->start();
-	observer->stop();
+	for (int passed = 0; passed < THREADS_IN_ALL; passed += atoi(threads)) {
+		observer->start();
+		observer->stop();
+	}
 	shared->over = true;
 	reap(forker);
 	print_value(observer->name, threads, "longest", shared->longest);

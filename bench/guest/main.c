@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "bench.h"
@@ -61,6 +62,13 @@ void pin_to(int cpu)
 	unsigned long set = 1UL << cpu;
 
 	MUST(sched_setaffinity(0, sizeof(set), (cpu_set_t *)&set));
+}
+
+void set_scheduler(int policy)
+{
+	struct sched_param param = { .sched_priority = policy == SCHED_FIFO };
+
+	MUST(syscall(SYS_sched_setscheduler, 0, policy, &param));
 }
 
 static void run_job(const struct job *job, const char *observer_list, const char *what)

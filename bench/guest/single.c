@@ -2,7 +2,6 @@
 /* What an observer adds to one operation, with no reader at work. */
 #include <sched.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "bench.h"
@@ -17,10 +16,9 @@
 void work_single(char **arguments)
 {
 	const struct operation *op = FIND(operations, arguments[0]);
-	struct sched_param param = { .sched_priority = 1 };
 
 	/* The fair scheduler's work depends on the time of day. */
-	MUST(syscall(SYS_sched_setscheduler, 0, SCHED_FIFO, &param));
+	set_scheduler(SCHED_FIFO);
 	add_anonymous_code();
 	for (int round = 0; round < ROUNDS; round++) {
 		count_begin();
