@@ -57,7 +57,7 @@ Longer checks
   test-deb                boot what "make deb" makes of Debian's configuration, and test it
   test-perf               perf's own tests and the kernel's, without and with the series
   test-kasan              x86_64 under KASAN, with injected faults and stress-ng
-  test-scale              profev beside 2,000 processes with a million code mappings
+  test-scale              profev on ten times the input, and beside a million code mappings
   test-programs           a whole-system recording of gcc, Python, Node, Java and bpftrace
   mutation                take out each hook, pin and wait, and see a test fail
 
@@ -117,6 +117,7 @@ test-perf:
 
 test-scale test-programs:
 	@scripts/deps.sh $(if $(filter test-programs,$@),runtimes bpftrace,containers)
+	@$(if $(filter test-scale,$@),tests/profev/scale.sh)
 	@if [ "$$TREE" ]; then $(call with-kernel,test) :; else kernel=$$(scripts/kernel.sh programs); fi && \
 		tests/containers/run.sh "$$kernel" tests/containers/long/$(@:test-%=%).sh
 
