@@ -271,9 +271,13 @@ void measure_total(const char *recorder, const char *what)
 
 	warm_files();
 	if (warmed != workload) {
-		if (!strcmp(workload->operation, "next-library"))
+		/* Whoever maps a library first pays for setting its time of access. */
+		bool libraries = !strcmp(workload->operation, "next-library");
+
+		if (libraries)
 			make_libraries();
-		count_recording("nobody", workload, (workload->rounds + 9) / 10, ignored);
+		count_recording("nobody", workload,
+				libraries ? LIBRARIES : (workload->rounds + 9) / 10, ignored);
 		warmed = workload;
 	}
 	if (strcmp(recorder, "perf"))
