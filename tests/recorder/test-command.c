@@ -335,8 +335,11 @@ TEST(record_stores_nothing_of_a_stranger)
 	start_program(ARGV("subject", "forks", FOREVER), NULL);
 	wait_until(size_of("stranger"));
 	check_eq(profev("record", "-o", "data", "--", "actor", "spin", "100"), 0);
-	check(holds("data", "/bin/actor"));
-	check(!holds("data", "stranger") && !holds("data", "subject"));
+	check(holds("data", "actor") && !holds("data", "stranger") && !holds("data", "subject"));
+
+	/* The file itself has only the end of a path that begins as the last one did. */
+	check_eq(profev("trace", "-ri", "data"), 0);
+	check(said("/bin/actor") && !said("stranger") && !said("subject"));
 }
 
 TEST(record_is_whole_beside_many_mappings_of_a_long_path)

@@ -115,7 +115,7 @@ case_a_kernel_with_only_version_1_records_the_family_alone()
 	has_row actor /guest/actor
 	same "$(grep -ac stranger data)" 0
 	expect 0 report --json data
-	has out '"format":2,"stream":1'
+	has out '"format":3,"stream":1'
 }
 
 # This kernel gives version 1 in our own ids too, which profev has to notice.

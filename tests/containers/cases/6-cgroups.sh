@@ -33,7 +33,7 @@ case_a_cgroup_s_recording_has_its_members_and_newcomers_and_nobody_else()
 	for name in early late born; do
 		has_row $name "$PWD/$name"
 	done
-	same "$(grep -ac -e stranger -e /guest/profev data)" 0
+	same "$(profev trace -ri data | cat - data | grep -ac -e stranger -e /guest/profev)" 0
 	report --cgroups
 	has out "cgroup $slice/web/worker"
 	expect 0 trace -i data
