@@ -8,7 +8,7 @@
 # without debug options: one with the series and the recorder, and one without.
 #
 # PARTS chooses among: totals options operations scaling attach wall size. STORMS is
-# the number of paired wall-clock runs (5); they want an idle machine. The
+# the number of paired wall-clock runs (25); they want an idle machine. The
 # measurements, and the counts for each function, are left in build/bench.
 
 set -euo pipefail
@@ -169,7 +169,7 @@ read -ra parts <<<"${PARTS:-$all_parts}"
 for part in "${parts[@]:-}"; do
 	[[ " $all_parts " = *" $part "* ]] || die "PARTS has \"$part\"; choose among: $all_parts"
 done
-storms=${STORMS:-5}
+storms=${STORMS:-25}
 [[ $storms =~ ^(0|[1-9][0-9]*)$ ]] || die "STORMS must be a whole number, not \"$storms\""
 
 named_trees=${1:-}
