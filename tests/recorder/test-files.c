@@ -148,10 +148,10 @@ TEST(a_file_that_is_rewritten_is_described_again)
 /* A kernel has a quick way for its own class of file, and a modern one a general way too. */
 #if __SIZEOF_LONG__ == 8
 #define NATIVE(name)	elf64_##name
-#define NATIVE_CLASS	ELFCLASS64
+#define OUR_CLASS	ELFCLASS64
 #else
 #define NATIVE(name)	elf32_##name
-#define NATIVE_CLASS	ELFCLASS32
+#define OUR_CLASS	ELFCLASS32
 #endif
 
 struct note {
@@ -172,7 +172,7 @@ static struct elf make_elf(int byte)
 {
 	struct elf elf = {
 		.header = {
-			.e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, NATIVE_CLASS, ELFDATA2LSB },
+			.e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, OUR_CLASS, ELFDATA2LSB },
 			.e_type = ET_DYN, .e_phoff = offsetof(struct elf, segment), .e_phnum = 1,
 		},
 		.segment = {

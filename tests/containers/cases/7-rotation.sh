@@ -76,7 +76,7 @@ case_a_row_deletes_only_its_own_files_and_a_kill_loses_no_finished_one()
 
 	echo mine | tee row row.20200101T000000Z-000001 >row.old
 	background profev record --rotate signal --keep 1 -o row -- actor spin 1000000
-	wait_until has_files 1
+	wait_until compgen -G 'row.*-000001' -X 'row.2020*' >/dev/null
 	first=$(find . -name 'row.*-000001' ! -name 'row.2020*')
 	mv "$first" saved
 	echo mine >"$first"
