@@ -178,6 +178,8 @@ TEST(recorder_keeps_an_event_whose_long_path_finds_no_memory)
 	must(fstat(long_path_fd, &file));
 	inode = file.st_ino;
 	open_recorder(PROFEV_MASK(PROFEV_LOAD_USER));
-	fail_each_allocation(try_long_path, verify_long_path);
+	/* A slab that needs a page shifts the count, so that a sweep can step over the path's. */
+	for (int sweep = 0; sweep < 10 && !short_names; sweep++)
+		fail_each_allocation(try_long_path, verify_long_path);
 	check(short_names);
 }
