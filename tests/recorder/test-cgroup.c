@@ -260,15 +260,3 @@ TEST(cgroup_mistakes_are_refused)
 	start.pid = getpid();
 	check_error(start_version_2(fd, start), EINVAL);
 }
-
-TEST(cgroup_option_is_refused_with_the_reason)
-{
-	const char *reason = "no cgroup2 file system is mounted";
-
-	if (access("/proc/self/cgroup", F_OK))
-		reason = "this kernel has no cgroups";
-	check_eq(wait_for(start_program(ARGV("profev", "record", "-o", "data", "--cgroup", "/"),
-					"out")), 1);
-	check(strstr(read_file("out", NULL), reason));
-	check_error(access("data", F_OK), ENOENT);
-}

@@ -329,6 +329,14 @@ static bool holds(const char *path, const char *text)
 	return memmem(contents, size, text, strlen(text));
 }
 
+TEST(cgroup_option_is_refused_with_the_reason)
+{
+	check_eq(profev("record", "-o", "data", "--cgroup", "/"), 1);
+	check(said(access("/proc/self/cgroup", F_OK) ? "this kernel has no cgroups" :
+						       "no cgroup2 file system is mounted"));
+	check_error(access("data", F_OK), ENOENT);
+}
+
 TEST(record_stores_nothing_of_a_stranger)
 {
 	start_program(ARGV("subject", "run", "stranger", FOREVER), NULL);
