@@ -13,7 +13,7 @@
 #   -p           emulate them in parallel; otherwise on 6.12 and 7.3 they take turns
 #   -m MB        memory (1024; for i386, 256)
 #   -l LOG       keep the console log here, whatever happens
-#   -a ARGS      add to the kernel's command line
+#   -a ARGS      add to the kernel's command line, as $KERNEL_ARGS does
 #   -q ARG       add one argument to QEMU's
 #   -i           give the program this terminal, with no time limit
 #   -e NAME=VALUE  add to the program's environment
@@ -162,7 +162,7 @@ run_qemu()
 	local status=0 copier error_copier
 	local qemu=(timeout --foreground -k 5 "$limit" "${machine[@]}"
 		-nodefaults -display none -no-reboot -kernel "$scratch/image"
-		-initrd "$scratch/initrd" -append "${machine_args[*]} ${kernel_args[*]}"
+		-initrd "$scratch/initrd" -append "${machine_args[*]} ${kernel_args[*]}${KERNEL_ARGS:+ $KERNEL_ARGS}"
 		-chardev "file,id=console,path=${log//,/,,}" -chardev "stdio,id=program,signal=off"
 		"${qemu_args[@]}")
 

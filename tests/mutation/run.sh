@@ -1,12 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# usage: tests/mutation/run.sh
+# usage: tests/mutation/run.sh [PATTERN]
 #
 # Take each hook, pin, wait and barrier of the events out in turn, and name the
 # first test that fails without it. Fail if no test notices, unless the file
 # "unexposed" says why none can. One kernel serves for all: in it, a statement
-# is skipped if the command line has its bit.
+# is skipped if the command line has its bit. PATTERN picks statements by name.
 
 set -euo pipefail
 . "$(dirname "$0")/../events/guest-lib.sh"
@@ -46,6 +46,21 @@ first_failure()
 	sed -n 's/^not ok [0-9]* //p' "$scratch/tap" | grep . || sed -n '$s/;.*//p' "$scratch/errors"
 }
 
+# first_failure_elsewhere BITS NAME: the same, for hooks that the event suite cannot hear.
+first_failure_elsewhere()
+{
+	local suite
+
+	case $2 in
+	*:profile_cgroup_moved) suite=("$top/tests/recorder/run.sh" "$kernel" -x cgroup) ;;
+	*:profile_protect_user_image) suite=("$top/tests/peers/run.sh" "$kernel") ;;
+	*) return 1 ;;
+	esac
+	"${suite[@]}" </dev/null &>"$scratch/tap" && ! grep -q '^not ok' "$scratch/tap" || return 1
+	KERNEL_ARGS=$(printf 'skipped_bits=%#x' "$1") "${suite[@]}" </dev/null &>"$scratch/tap" || :
+	sed -nE '0,/^not ok/s/^not ok [0-9]+ (- )?//p' "$scratch/tap" | grep .
+}
+
 # The tests to try before the whole suite, to save time.
 likely_tests()
 {
@@ -61,7 +76,7 @@ likely_tests()
 	esac
 }
 
-[ $# -eq 0 ] || usage
+[ $# -le 1 ] || usage
 pristine=$("$top/scripts/kernel/source.sh")
 make_scratch
 mutants=$scratch/mutants
@@ -69,6 +84,8 @@ mutants=$scratch/mutants
 write_patch >"$scratch/guards.patch"
 total=$(wc -l <"$mutants")
 ((total > 0 && total <= 64)) || die "found $total statements to take out; there is room for 1 to 64"
+grep -E -e "${1:-.}" "$mutants" >"$scratch/chosen" || die "no statement matches \"$1\""
+total=$(wc -l <"$scratch/chosen")
 kernel=$("$top/scripts/kernel.sh" -p "$scratch/guards.patch" programs)
 install_modules "$kernel" "$scratch/root"
 install_suite "$scratch/root/profile_events" -m64
@@ -79,14 +96,15 @@ while read -r bit name; do
 		verdict="no test can: $reason"
 		unexposed_bits=$((unexposed_bits | 1 << bit))
 	elif read -ra likely < <(likely_tests "$name") &&
-	     verdict=$(first_failure $((1 << bit)) "${likely[@]}" || first_failure $((1 << bit))); then
+	     verdict=$(first_failure_elsewhere $((1 << bit)) "$name" ||
+		       first_failure $((1 << bit)) "${likely[@]}" || first_failure $((1 << bit))); then
 		exposed=$((exposed + 1))
 	else
 		verdict='NO TEST FAILED'
 		unnoticed=$((unnoticed + 1))
 	fi
 	printf '%-76s %s\n' "$name" "$verdict"
-done <"$mutants"
+done <"$scratch/chosen"
 
 # This also shows that the failures above are not the suite's own.
 say "Running the suite with all that no test can expose taken out"
