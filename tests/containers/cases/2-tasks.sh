@@ -55,8 +55,10 @@ case_a_stack_leads_from_a_function_to_its_caller()
 {
 	profev record -g -o data -- actor spin 200
 	expect 0 report --samples --json data
+	# The C library's start has no frame, so a sample may have no caller. It gets address 0.
 	grep '"image":"/guest/actor"' out |
-		sed -E 's/.*"address":"([^"]*)".*"callers":\["([^"]*)".*/\1\n\2/' |
+		sed -E 's/"callers":\[\]/"callers":["0"]/
+			s/.*"address":"([^"]*)".*"callers":\["([^"]*)".*/\1\n\2/' |
 		addr2line -f -e /guest/actor | sed -n 's/\..*//; 1~2p' | paste - - | sort | uniq -c |
 		sort -rn >pairs
 	same "$(awk 'NR == 1 { print $2, $3 }' pairs)" "inner outer"
