@@ -103,8 +103,14 @@ static size_t shared_length(const char *a, const char *b, size_t length)
 {
 	size_t shared = 0;
 
-	while (length - shared >= sizeof(__u64) && !memcmp(a + shared, b + shared, sizeof(__u64)))
-		shared += sizeof(__u64);
+	for (; length - shared >= sizeof(__u64); shared += sizeof(__u64)) {
+		__u64 x, y;
+
+		memcpy(&x, a + shared, sizeof(x));
+		memcpy(&y, b + shared, sizeof(y));
+		if (x != y)
+			return shared + __builtin_ctzll(le64toh(x ^ y)) / 8;
+	}
 	while (shared < length && a[shared] == b[shared])
 		shared++;
 	return shared;
@@ -114,8 +120,9 @@ static size_t shared_length(const char *a, const char *b, size_t length)
 __u8 *put_file_attachment(__u8 *start, const struct record *file, struct history *last)
 {
 	const struct identity *identity = file->identity;
+	const char *path = file->name;
 	size_t length = path_length(file);
-	size_t shared = shared_length(file->name, last->path,
+	size_t shared = shared_length(path, last->path,
 				      length < last->path_length ? length : last->path_length);
 	__u8 *at = start + 4;
 	unsigned int changed = 0;
@@ -138,7 +145,7 @@ __u8 *put_file_attachment(__u8 *start, const struct record *file, struct history
 	at = put_number(at + identity->build_id_size, shared);
 
 	for (last->path_length = length; shared < length; shared++)
-		*at++ = last->path[shared] = file->name[shared];
+		*at++ = last->path[shared] = path[shared];
 	start[0] = ATTACHED_FILE;
 	put_two_bytes(start + 1, at - (start + 3));
 	start[3] = changed;

@@ -295,7 +295,7 @@ static void pass_event(struct session *session, struct record *event)
 {
 	struct identity identity;
 
-	if (event->type != RECORD_LOAD_USER && event->type != RECORD_UNLOAD_USER) {
+	if (!record_is(event, RECORDS_OF_USER_CODE | RECORD_BIT(RECORD_FILE))) {
 		if (event->type == RECORD_SAMPLE) {
 			pass_sample(session, event);
 			return;
