@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* How version 2 names files, and tells them apart. */
+#include <limits.h>
 #include <linux/elf.h>
 #include <sys/mount.h>
 #include <sys/sysmacros.h>
@@ -9,6 +10,7 @@
 #define CODE		((void *)MARKS)
 #define MANY_FILES	1500	/* more than the kernel remembers */
 #define RACERS		2
+#define LONG_NAME	100	/* over twice what a dentry has room for */
 #define BUILD_ID_NOTE	3
 
 static struct stream *stream;
@@ -242,6 +244,31 @@ TEST(a_path_that_is_too_long_is_flagged)
 	check_name(map("ab"), "ab", PROFEV_FLAG_SHORT_NAME);
 }
 
+/* A kernel may have a quick way for short names, and for paths that fit on its stack. */
+TEST(a_path_is_right_whatever_its_length_and_those_of_its_names)
+{
+	char folder[NAME_MAX + 1] = "", path[2 * sizeof(folder)];
+
+	stream = open_quiet_stream(LOAD_MASK);
+	for (int length = 1; length <= LONG_NAME; length++) {
+		folder[length - 1] = 'a' + length % 26;
+		snprintf(path, sizeof(path), "%s/%s", folder, folder + length / 2);
+		must(mkdir(folder, 0755));
+		write_library(path, 0, 1);
+		check_name(map(path), here(path), 0);
+	}
+
+	while (strlen(here("")) < NAME_MAX - 2 * strlen("/0123456789")) {
+		must(mkdir("0123456789", 0755));
+		must(chdir("0123456789"));
+	}
+	for (int length = 1; length < 32; length++) {
+		snprintf(path, sizeof(path), "%0*d", length, 0);
+		write_library(path, 0, 1);
+		check_name(map(path), here(path), 0);
+	}
+}
+
 static void map_in_jail(void)
 {
 	must(chroot("jail"));
@@ -353,6 +380,17 @@ TEST(a_file_is_named_again_after_its_mount_has_moved)
 	check_name(map("to/code"), here("to/code"), 0);
 }
 
+TEST(a_file_that_is_mounted_on_another_has_that_one_s_path)
+{
+	keep_mounts_private();
+	must(mkdir("folder", 0755));
+	mount_memory("folder");
+	write_library("folder/covered", 0, 1);
+	begin_with("code");
+	must(mount("code", "folder/covered", NULL, MS_BIND, NULL));
+	check_name(map("folder/covered"), here("folder/covered"), 0);
+}
+
 /* Each layer is a new tmpfs, so that the two files have the same inode number. */
 TEST(a_file_in_an_overlay_is_the_one_in_its_layer)
 {
@@ -419,4 +457,46 @@ TEST(racing_mappers_of_very_many_files_get_the_right_names)
 		check_eq(strtol(name, NULL, 10), (load->start - MARKS) / PAGE);
 		loads++;
 	}
+}
+
+/* The way from a file to the root is long, so that two renames can fall within it. */
+static char deep_file[200] = "top";
+
+static void keep_moving_the_file(void)
+{
+	for (;;) {
+		must(rename(deep_file, "aside"));
+		must(rename("top", "never"));
+		usleep(200);
+		must(rename("never", "top"));
+		must(rename("aside", deep_file));
+		usleep(200);
+	}
+}
+
+TEST(a_path_is_one_that_the_file_had_though_things_keep_moving)
+{
+	pid_t mover;
+	int fd;
+
+	while (strlen(deep_file) < sizeof(deep_file) - sizeof("/a")) {
+		must(mkdir(deep_file, 0755));
+		strcat(deep_file, "/a");
+	}
+	begin_with(deep_file);
+	fd = must(open(deep_file, O_RDONLY));
+	write_library("0", 0, 1);
+
+	mover = spawn(keep_moving_the_file);
+	for (int i = 0; i < 3 * MANY_FILES; i++) {
+		const struct named_file *file;
+
+		/* After any rename, the kernel looks at the path again. */
+		must(rename(i % 2 ? "1" : "0", i % 2 ? "0" : "1"));
+		must(mmap(CODE, PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0));
+		file = file_of(stream, expect_load(stream, getpid(), CODE)->file);
+		check_name(file, here(strstr(file->path, "/aside") ? "aside" : deep_file), 0);
+		must(munmap(CODE, PAGE));
+	}
+	must(kill(mover, SIGKILL));
 }
