@@ -185,6 +185,19 @@ case_a_build_id_may_be_longer_than_perf_holds()
 	same "$(quiet_perf script --show-mmap-events | grep -c '<0000')" 0
 }
 
+case_a_build_id_may_be_in_a_section_that_perf_does_not_read()
+{
+	local other
+
+	: >empty
+	for other in .unread .notes; do
+		program prog
+		objcopy --rename-section .note.gnu.build-id=.note.odd --add-section "$other=empty" prog
+		run_of prog | exported
+		same "$(functions)" 'hot;'
+	done
+}
+
 # module FILE FUNCTION: it is larger than its debug file.
 module()
 {

@@ -216,6 +216,15 @@ bool elf_has_section(const struct elf_file *elf, const char *name)
 	return index && section_at(elf, index).type != SHT_NOBITS;
 }
 
+bool elf_has_build_id_in(const struct elf_file *elf, const char *name)
+{
+	struct section notes = section_at(elf, find_section(elf, name));
+	__u8 byte;
+
+	return elf_has_section(elf, name) &&
+	       build_id_in_notes(elf->data + notes.offset, notes.size, &byte, sizeof(byte));
+}
+
 bool elf_is_debug_file(const struct elf_file *elf)
 {
 	return find_section(elf, ".text") && !elf_has_section(elf, ".text");

@@ -44,6 +44,7 @@ bool elf_next_code(const struct elf_file *elf, unsigned int *index, struct elf_s
 /* Copies up to @room bytes of the build id to @id, and returns how many; 0 if there is none. */
 unsigned int elf_build_id(const struct elf_file *elf, __u8 *id, unsigned int room);
 unsigned int elf_build_id_size(const struct elf_file *elf);
+bool elf_has_build_id_in(const struct elf_file *elf, const char *name);
 
 /* Both give 0 for what the file does not have. */
 __u64 elf_symbol_value(const struct elf_file *elf, const char *name);

@@ -229,6 +229,22 @@ static const char *why_missing(const struct hunt *hunt, const struct hunt *perfs
 						 "it is not here";
 }
 
+static bool has_symbols(const struct elf_file *elf)
+{
+	return elf_has_section(elf, ".symtab") || elf_has_section(elf, ".dynsym");
+}
+
+/* perf looks in the first of these that a file has, and takes one without the id for another. */
+static bool hides_build_id_from_perf(const struct elf_file *elf)
+{
+	static const char * const sections[] = { ".note.gnu.build-id", ".notes", ".note" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(sections); i++)
+		if (elf_has_section(elf, sections[i]))
+			return !elf_has_build_id_in(elf, sections[i]);
+	return true;
+}
+
 /* Gives viewers the program itself. Returns why they will find no symbols, or NULL. */
 static const char *point_at(struct binaries *binaries, struct binary *binary,
 			    const struct hunt *hunt, const struct hunt *perfs,
@@ -250,8 +266,7 @@ static const char *point_at(struct binaries *binaries, struct binary *binary,
 	binary->name = format_string("%s%s", strncmp(path, "/tmp/perf-", 10) ? "" : "/.", path);
 	if (!is_plain_text(path) && !perfs->program)
 		return "perf cannot be given such a name";
-	if (!elf_is_elf(program) || perfs->program || elf_has_section(program, ".symtab") ||
-	    elf_has_section(program, ".dynsym"))
+	if (!elf_is_elf(program) || perfs->program || has_symbols(program))
 		return NULL;
 	if (elf_has_section(program, ".text"))
 		return "it is stripped; its debug file would help";
@@ -280,6 +295,7 @@ static const char *choose(struct binaries *binaries, struct binary *binary,
 
 	/* perf takes the offsets from the debug file unless it has one with dynamic symbols. */
 	misleading = perfs->rewritten || (perfs->debug && !elf_has_section(&program, ".dynsym"));
+	misleading |= hunt->id.size && has_symbols(&program) && hides_build_id_from_perf(&program);
 	stripped = hunt->debug && !perfs->debug && !elf_has_section(&program, ".symtab") &&
 		   binaries->symbol_files.folder && !unwinding;
 
