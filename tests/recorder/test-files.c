@@ -213,6 +213,28 @@ TEST(a_build_id_is_attached_and_kept_up_to_date)
 	}
 }
 
+/* The file's times need not change, since a page that is writable does not fault. */
+TEST(a_build_id_that_is_changed_through_a_mapping_is_kept_up_to_date)
+{
+	struct elf *shared;
+
+	begin_with("plain");
+	map_elf("code", make_elf(1));
+	usleep(50000);
+	map("code");
+
+	shared = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, must(open("code", O_RDWR)), 0);
+	check(shared != MAP_FAILED);
+	for (int byte = 2; byte < 5; byte++) {
+		shared->id.contents[0] = byte;
+		usleep(50000);
+		check_eq(map("code")->build_id[0], byte);
+	}
+	shared->id.contents[0] = 5;
+	must(munmap(shared, PAGE));
+	check_eq(map("code")->build_id[0], 5);
+}
+
 #define BUILD_ID_SIZE_WITH(member, value) ({		\
 	struct elf elf = make_elf(1);			\
 							\
@@ -382,13 +404,35 @@ TEST(a_file_is_named_again_after_its_mount_has_moved)
 
 TEST(a_file_that_is_mounted_on_another_has_that_one_s_path)
 {
-	keep_mounts_private();
 	must(mkdir("folder", 0755));
 	mount_memory("folder");
 	write_library("folder/covered", 0, 1);
 	begin_with("code");
 	must(mount("code", "folder/covered", NULL, MS_BIND, NULL));
 	check_name(map("folder/covered"), here("folder/covered"), 0);
+	must(umount("folder/covered"));
+	must(umount("folder"));
+}
+
+TEST(a_file_that_has_left_its_mount_is_not_called_the_root)
+{
+	const struct named_file *file;
+	int fd;
+
+	must(mkdir("whole", 0755));
+	must(mkdir("view", 0755));
+	mount_memory("whole");
+	must(mkdir("whole/part", 0755));
+	must(mount("whole/part", "view", NULL, MS_BIND, NULL));
+	begin_with("view/code");
+	fd = must(open("view/code", O_RDONLY));
+	must(rename("whole/part/code", "whole/code"));
+
+	must(mmap(CODE, PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0));
+	file = file_of(stream, expect_load(stream, getpid(), CODE)->file);
+	check_name(file, "code", PROFEV_FLAG_SHORT_NAME);
+	must(umount2("view", MNT_DETACH));
+	must(umount("whole"));
 }
 
 /* Each layer is a new tmpfs, so that the two files have the same inode number. */
