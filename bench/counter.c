@@ -18,6 +18,8 @@
 #include "qemu-plugin.h"
 
 #define MAX_FUNCTIONS	(1 << 19)
+#define GUEST_PAGE	4096
+#define LONGEST_INSN	15
 
 int qemu_plugin_version = PLUGIN_VERSION;
 
@@ -88,6 +90,12 @@ static void execute_block(unsigned int cpu, void *data)
 	*block->count += block->size;
 }
 
+static void execute_one(unsigned int cpu, void *count)
+{
+	(void)cpu;
+	++*(uint64_t *)count;
+}
+
 static size_t function_at(uint64_t address)
 {
 	size_t low = 0, high = function_count;
@@ -108,12 +116,20 @@ static void translate(uint64_t id, struct qemu_plugin_tb *tb)
 	uint64_t address = qemu_plugin_tb_vaddr(tb);
 	size_t at = function_at(address);
 	struct block *block = malloc(sizeof(*block));
+	struct qemu_plugin_insn *last;
 
 	(void)id;
 	if (!block)
 		err(1, "malloc");
 	*block = (struct block){ &counts[at], qemu_plugin_tb_n_insns(tb) };
 	qemu_plugin_register_vcpu_tb_exec_cb(tb, execute_block, 0, block);
+
+	/* One that crosses into the next page is listed here, but runs in a block of its own. */
+	last = qemu_plugin_tb_get_insn(tb, block->size - 1);
+	if (qemu_plugin_insn_vaddr(last) % GUEST_PAGE > GUEST_PAGE - LONGEST_INSN) {
+		block->size--;
+		qemu_plugin_register_vcpu_insn_exec_cb(last, execute_one, 0, block->count);
+	}
 
 	for (struct marker *marker = markers; marker->name; marker++) {
 		if (functions[at].address == address && !strcmp(functions[at].name, marker->name))

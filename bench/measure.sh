@@ -25,16 +25,6 @@ list_functions()
 		LC_ALL=C sort
 }
 
-# QEMU 9 dropped version 1 of its interface, though nothing that we use.
-build_counter()
-{
-	local major
-
-	major=$("qemu-system-$arch" --version | sed -n 's/.* version \([0-9]*\).*/\1/p')
-	gcc -O2 -Wall -Wextra -Werror -shared -fPIC -DPLUGIN_VERSION=$((major < 9 ? 1 : 2)) \
-		-o "$scratch/counter.so" "$top/bench/counter.c"
-}
-
 # Under -icount the clocks advance by 1 ns for each instruction, whatever the host does.
 steady_options()
 {
@@ -47,7 +37,7 @@ steady_options()
 counting_options()
 {
 	steady_options
-	build_counter
+	"$top/bench/build-counter.sh" "$scratch/counter.so"
 	list_functions >"$scratch/functions"
 	options+=(-q -plugin -q "$scratch/counter.so,symbols=$scratch/functions,output=$scratch/counts")
 }
