@@ -272,44 +272,58 @@ static void add_build_id(struct record *load, struct identity *identity)
 }
 
 /* While they watch nobody, most events are nothing to them. */
-static void tell_watchers(struct session *session, const struct record *event)
+static void tell_watchers_of_load(struct session *session, const struct record *load)
 {
-	if (event->type == RECORD_LOAD_USER) {
-		if (!session->jit.take_name)
-			return;
-		if (!event->file || session->jit.files.count)
-			jit_watch_update(&session->jit, event);
-		text_copies_update(&session->copies, event);
-	} else if (event->type == RECORD_UNLOAD_USER) {
-		if (session->copies.spaces.count)
-			text_copies_update(&session->copies, event);
-	} else if (session->jit.take_name) {
-		if (event->type == RECORD_FILE || session->jit.runtimes.count)
-			jit_watch_update(&session->jit, event);
-		if (event->type == RECORD_FILE || session->copies.spaces.count)
-			text_copies_update(&session->copies, event);
-	}
+	if (!session->jit.take_name)
+		return;
+	if (!load->file || session->jit.files.count)
+		jit_watch_update(&session->jit, load);
+	text_copies_update(&session->copies, load);
 }
 
+static void tell_watchers_of_file(struct session *session, const struct record *file)
+{
+	if (!session->jit.take_name)
+		return;
+	if (session->jit.files.count || is_sign_of_jit(file))
+		jit_watch_update(&session->jit, file);
+	text_copies_update(&session->copies, file);
+}
+
+static void follow_other_event(struct session *session, const struct record *event)
+{
+	if (event->type == RECORD_LOST) {
+		session->described_idle = false;
+		session->described_guest = false;
+	}
+	family_update(&session->family, event);
+	recovery_update(&session->recovery, event);
+	if (session->jit.runtimes.count)
+		jit_watch_update(&session->jit, event);
+	if (session->copies.spaces.count)
+		text_copies_update(&session->copies, event);
+}
+
+/* The types that come in storms are first. */
 static void pass_event(struct session *session, struct record *event)
 {
 	struct identity identity;
 
-	if (!record_is(event, RECORDS_OF_USER_CODE | RECORD_BIT(RECORD_FILE))) {
-		if (event->type == RECORD_SAMPLE) {
-			pass_sample(session, event);
-			return;
-		}
+	if (event->type == RECORD_LOAD_USER) {
+		tell_watchers_of_load(session, event);
+	} else if (event->type == RECORD_UNLOAD_USER) {
+		if (session->copies.spaces.count)
+			text_copies_update(&session->copies, event);
+	} else if (event->type == RECORD_FILE) {
+		tell_watchers_of_file(session, event);
+	} else if (event->type == RECORD_SAMPLE) {
+		pass_sample(session, event);
+		return;
+	} else {
 		if (event->type == RECORD_LOAD_KERNEL && session->sample)
 			add_build_id(event, &identity);
-		if (event->type == RECORD_LOST) {
-			session->described_idle = false;
-			session->described_guest = false;
-		}
-		family_update(&session->family, event);
-		recovery_update(&session->recovery, event);
+		follow_other_event(session, event);
 	}
-	tell_watchers(session, event);
 	if (session->device.version != 1 || adapt_version_1(session, event))
 		pass_on(session, event);
 }
