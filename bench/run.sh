@@ -56,15 +56,21 @@ on_both()
 	return $status
 }
 
+# repeat COUNT OBSERVERS
+repeat()
+{
+	local list=$2 run
+
+	for ((run = 1; run < $1; run++)); do
+		list+=,$2
+	done
+	echo "$list"
+}
+
 # repeated COUNT JOB UNPATCHED-OBSERVERS OUR-OBSERVERS WHAT...
 repeated()
 {
-	local theirs=$3 mine=$4 run
-
-	for ((run = 1; run < $1; run++)); do
-		theirs+=,$3 mine+=,$4
-	done
-	on_both "$2" "$theirs" "$mine$perf" "${@:5}"
+	on_both "$2" "$(repeat "$1" "$3")" "$(repeat "$1" "$4")$perf" "${@:5}"
 }
 
 # What the last rows add is small beside what chance does, so they are run several times.
@@ -74,7 +80,8 @@ measure_totals()
 
 	on_both total "$theirs" "profev$perf" code-mmap+munmap fork{,+exec}+exit first-mapping
 	repeated 12 total "$theirs" profev fork+exit@1000
-	[ -z "$perf" ] || repeated 3 total "$theirs" profev python make
+	[ -z "$perf" ] || repeated 10 total "$theirs" profev python
+	[ -z "$perf" ] || repeated 3 total "$theirs" profev make
 }
 
 measure_options()
@@ -97,7 +104,8 @@ measure_operations()
 	measure ours operation $only_ours "${all[@]}"
 }
 
-# Calibrating the timer makes the boot slow in proportion to the CPUs.
+# Calibrating the timer makes the boot slow in proportion to the CPUs. On 32, what
+# one run of execs adds varies by a tenth, with the scheduler's balancing.
 measure_scaling()
 {
 	local cpus
@@ -107,8 +115,10 @@ measure_scaling()
 			echo "ours kernel cpus most 16"
 			return
 		fi
-		measure ours total nobody,profev {mmaps,execs}-everywhere sleep |
-			awk -v cpus=$cpus '{ $3 = $3 "@" cpus; print }'
+		{
+			measure ours total nobody,profev mmaps-everywhere sleep
+			measure ours total "$(repeat 8 nobody,profev)" execs-everywhere
+		} | awk -v cpus=$cpus '{ $3 = $3 "@" cpus; print }'
 	done
 }
 
