@@ -47,14 +47,21 @@ plain_hunk_headers()
 	}'
 }
 
-# diff_of BRANCH INDEX: the 2.6.0-test2 patches quote as little as they can.
+# diff_of BRANCH INDEX CONTEXT
 diff_of()
 {
-	local context=3 filter=cat
+	scratch_git show --format= --no-renames -U"$3" "$(commit_of "$1" "$2")" |
+		sed '/^index [0-9a-f]*\.\./d'
+}
 
-	is_modern "$baseline" || is_shared "${patches[$2]}" || context=0 filter=plain_hunk_headers
-	scratch_git show --format= --no-renames -U$context "$(commit_of "$1" "$2")" |
-		sed '/^index [0-9a-f]*\.\./d' | $filter
+# new_diff INDEX: the 2.6.0-test2 patches quote as little as they can.
+new_diff()
+{
+	if is_modern "$baseline" || is_shared "${patches[$1]}"; then
+		diff_of series "$1" 3
+	else
+		diff_of series "$1" 0 | plain_hunk_headers
+	fi
 }
 
 # The receipt's first line is for the list of patches, the rest for their result.
@@ -95,12 +102,13 @@ draft_of()
 
 # has_changed INDEX. A shared patch has context, and cannot have the line numbers
 # of every kernel: it has those of 2.6.0-test2, where no hunk may need an offset.
+# Context counts there too, since a stored hunk may quote lines that the series adds.
 has_changed()
 {
 	local filter=''
 
 	! is_shared "${patches[$1]}" || ! is_modern "$baseline" || filter='/^@@ /d'
-	[ "$(diff_of before "$1" | sed "$filter")" != "$(diff_of series "$1" | sed "$filter")" ]
+	[ "$(diff_of before "$1" 3 | sed "$filter")" != "$(diff_of series "$1" 3 | sed "$filter")" ]
 }
 
 # draft_patch INDEX LIST: with a new diff for the files in LIST.
@@ -108,7 +116,7 @@ draft_patch()
 {
 	local patch=$patch_dir/${patches[$1]}
 
-	{ sed '/^---$/q' "$patch" && filter_patch drop "$2" "$patch" && diff_of series "$1"; } |
+	{ sed '/^---$/q' "$patch" && filter_patch drop "$2" "$patch" && new_diff "$1"; } |
 		install -D -m 644 /dev/stdin "$(draft_of "$1")"
 }
 

@@ -18,6 +18,23 @@ test_refresh_folds_an_edit_in_and_moves_later_hunks()
 	diff -r -x .pc tree edited
 }
 
+# No line moves, and a diff without context would show no change in the later patch.
+test_refresh_rewrites_a_later_patch_that_quotes_the_edited_line()
+{
+	old_fixture
+	cp -r "${scratch:?}/fixture/patched" b
+	write_patch project/patches/2.6.0-test2/near.patch 'add a hook nearby' 3 \
+		'sed -i "/^line 7$/a near hook" kernel/one.c'
+	sed -i '$i 2.6.0-test2/near.patch' project/series
+	succeeds project apply TREE="$PWD/tree"
+	sed -i 's/^first hook$/better hook/' tree/kernel/one.c
+	cp -r tree edited
+	succeeds project refresh TREE="$PWD/tree" PATCH=first
+	succeeds project unapply TREE="$PWD/tree"
+	succeeds project apply TREE="$PWD/tree"
+	diff -r -x .pc tree edited
+}
+
 test_refresh_takes_a_file_added_with_quilt()
 {
 	applied new
