@@ -223,7 +223,8 @@ TEST(a_build_id_that_is_changed_through_a_mapping_is_kept_up_to_date)
 	usleep(50000);
 	map("code");
 
-	shared = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, must(open("code", O_RDWR)), 0);
+	shared = mmap(NULL, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED,
+		      must(open("code", O_RDWR)), 0);
 	check(shared != MAP_FAILED);
 	for (int byte = 2; byte < 5; byte++) {
 		shared->id.contents[0] = byte;

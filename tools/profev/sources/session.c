@@ -316,10 +316,11 @@ static void pass_event(struct session *session, struct record *event)
 			text_copies_update(&session->copies, event);
 	} else if (event->type == RECORD_FILE) {
 		tell_watchers_of_file(session, event);
-	} else if (event->type == RECORD_SAMPLE) {
-		pass_sample(session, event);
-		return;
 	} else {
+		if (event->type == RECORD_SAMPLE) {
+			pass_sample(session, event);
+			return;
+		}
 		if (event->type == RECORD_LOAD_KERNEL && session->sample)
 			add_build_id(event, &identity);
 		follow_other_event(session, event);
