@@ -12,8 +12,9 @@
 #   tools      profev and the selftests build in the kernel's tree
 #   cross      the touched files compile for arm64 and for arm without an MMU
 #   warnings   W=1, sparse, kernel-doc and checkpatch are silent about our lines
-#   link       the series links a kernel without MODULES, and one without
-#              PROFILING; each part links one without those after it
+#   link       the series links a kernel without MODULES, one without PROFILING,
+#              and the recorder as a module; each part links a kernel without
+#              those after it
 
 set -euo pipefail
 . "$(dirname "$0")/../lib.sh"
@@ -182,6 +183,16 @@ link_kernel()
 	set_up_i386 "$@" && kbuild "$obj" i386 vmlinux
 }
 
+# modpost fails if the module uses a symbol that is not exported.
+link_recorder_as_module()
+{
+	local obj
+
+	set_up_i386 y y && echo CONFIG_PROFILE_RECORDER=m >>"$scratch/options" &&
+		configure "$tree/$obj" i386 "$top/configs/minimal.config" "$scratch/options" &&
+		kbuild "$obj" i386 vmlinux modules
+}
+
 # link_part PART
 link_part()
 {
@@ -270,6 +281,7 @@ check_link()
 	say "Linking small kernels, which takes some minutes the first time"
 	verdict "links without MODULES" link_kernel y n
 	verdict "links without PROFILING" link_kernel n y
+	stops_before recorder || verdict "links the recorder as a module" link_recorder_as_module
 	for part in "${parts[@]:0:${#parts[@]}-1}"; do
 		verdict "links up to the end of $part" link_part "$part"
 	done
