@@ -210,7 +210,7 @@ workload gcc-dwarf unwound_program "${compilation[@]}"
 workload python program /usr/bin/python3 -c "$python"
 workload python-dwarf unwound_program /usr/bin/python3 -c "$python"
 workload node program node --perf-basic-prof -e "$javascript"
-workload node-huge program node --perf-basic-prof --use-largepages=on -e "$javascript"
+workload node-huge on_one_cpu program node --perf-basic-prof --use-largepages=on -e "$javascript"
 workload java program java -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:+PreserveFramePointer \
 	-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit -cp /guest Sort
 flushing=(-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xbatch -XX:ReservedCodeCacheSize=3m
