@@ -73,12 +73,13 @@ repeated()
 	on_both "$2" "$(repeat "$1" "$3")" "$(repeat "$1" "$4")$perf" "${@:5}"
 }
 
-# What the last rows add is small beside what chance does, so they are run several times.
+# What most rows add is small beside what chance does, so they are run several times.
 measure_totals()
 {
 	local theirs=nobody$perf
 
-	on_both total "$theirs" "profev$perf" code-mmap+munmap fork{,+exec}+exit first-mapping
+	on_both total "$theirs" "profev$perf" code-mmap+munmap fork+exec+exit first-mapping
+	on_both total "$(repeat 8 "$theirs")" "$(repeat 8 "profev$perf")" fork+exit
 	repeated 12 total "$theirs" profev fork+exit@1000
 	[ -z "$perf" ] || repeated 10 total "$theirs" profev python
 	[ -z "$perf" ] || repeated 3 total "$theirs" profev make

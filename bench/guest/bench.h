@@ -83,6 +83,7 @@ void print_count(const char *observer, const char *what, const char *quantity);
 void print_value(const char *observer, const char *what, const char *quantity, long long value);
 void set_sysctl(const char *path, const char *value);
 void pin_to(int cpu);
+void fill_per_cpu_holes(void);
 void set_scheduler(int policy);
 
 /* Under -icount the CPUs take turns, and this instruction ends a turn. */

@@ -10,10 +10,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "bench.h"
+
+#define FILLERS		200
 
 static const struct job {
 	const char *name;
@@ -69,6 +73,20 @@ void set_scheduler(int policy)
 	struct sched_param param = { .sched_priority = policy == SCHED_FIFO };
 
 	MUST(syscall(SYS_sched_setscheduler, 0, policy, &param));
+}
+
+/*
+ * A fork searches the per-CPU allocator past whatever holes the boot has left, which
+ * any change to the kernel's size alters. A mount fills a few of the smallest.
+ */
+void fill_per_cpu_holes(void)
+{
+	static int mounts;
+
+	if (!mounts)
+		MUST(mkdir("/tmp/fillers", 0700));
+	for (; mounts < FILLERS; mounts++)
+		MUST(mount("none", "/tmp/fillers", "ramfs", 0, NULL));
 }
 
 static void run_job(const struct job *job, const char *observer_list, const char *what)

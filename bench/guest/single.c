@@ -2,14 +2,11 @@
 /* What an observer adds to one operation, with no reader at work. */
 #include <sched.h>
 #include <string.h>
-#include <sys/mount.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "bench.h"
 
 #define ROUNDS		100
-#define FILLERS		200
 
 /*
  * The argument is the operation. The cheapest round is the one with no timer
@@ -59,20 +56,6 @@ static void count_operation(const char *name)
 	if (!child)
 		_exit(execl(SELF, SELF, "work-single", name, NULL));
 	reap(child);
-}
-
-/*
- * A fork searches the per-CPU allocator past whatever holes the boot has left, which
- * any change to the kernel's size alters. A mount fills a few of the smallest.
- */
-static void fill_per_cpu_holes(void)
-{
-	static int mounts;
-
-	if (!mounts)
-		MUST(mkdir("/tmp/fillers", 0700));
-	for (; mounts < FILLERS; mounts++)
-		MUST(mount("none", "/tmp/fillers", "ramfs", 0, NULL));
 }
 
 /* In a process of its own, so that every observer starts from the same state. */

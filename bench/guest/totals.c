@@ -269,6 +269,7 @@ void measure_total(const char *recorder, const char *what)
 	static const struct workload *warmed;
 	const struct workload *workload = FIND(workloads, what);
 
+	fill_per_cpu_holes();
 	warm_files();
 	if (warmed != workload) {
 		/* Whoever maps a library first pays for setting its time of access. */
